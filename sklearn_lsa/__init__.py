@@ -1,0 +1,5 @@
+"""Latent Semantic Analysis and essay scoring as scikit-learn estimators."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,1 @@
+"""Weight counts and reduce them to a semantic space."""

@@ -1,0 +1,164 @@
+"""Log-entropy weighting of word counts."""
+
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.preprocessing import normalize
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from sklearn_lsa.parameters import check_choice
+from sklearn_lsa.text.counter import SparseOutputMixin
+
+Weighting = Literal["dumais", "landauer", "gensim"]
+
+
+class LogEntropyTransformer(
+    SparseOutputMixin,
+    OneToOneFeatureMixin,
+    TransformerMixin,
+    BaseEstimator,
+    auto_wrap_output_keys=None,  # type: ignore[call-arg]
+):
+    """Weight counts so that words which tell passages apart count most.
+
+    A count ``f`` becomes ``ln(1 + f)`` times its word's global weight. That weight
+    falls as ``H``, the word's entropy over the ``n`` training passages, rises.
+
+    Parameters
+    ----------
+    weighting : {"dumais", "landauer", "gensim"}, default="dumais"
+        The global weight.
+
+        - "dumais": ``1 - H / ln(n)``, or 1 when there is one passage.
+        - "landauer": ``1 / H``. An entropy below ``ln(2)`` counts as ``ln(2)``, so a
+          word in one passage weighs as much as one shared evenly by two.
+        - "gensim": ``1 - H / ln(n + 1)``. With ``norm="l2"`` this gives the numbers
+          of gensim's ``LogEntropyModel``.
+    norm : {"l1", "l2"} or None, default=None
+        Scale each row to length 1. That helps retrieval, but removes the length
+        that ``KNNEssayScorer`` reads as quantity.
+
+    Attributes
+    ----------
+    global_weights_ : ndarray of shape (n_words,)
+        The weight of each word; 0 for a word that training never saw.
+    n_features_in_ : int
+        The number of words.
+    feature_names_in_ : ndarray of shape (n_words,)
+        The words, when ``X`` was a DataFrame.
+
+    Examples
+    --------
+    >>> from sklearn_lsa import LogEntropyTransformer
+    >>> LogEntropyTransformer().fit([[1, 1], [1, 0]]).global_weights_
+    array([0., 1.])
+    """
+
+    def __init__(
+        self,
+        weighting: Weighting = "dumais",
+        norm: Literal["l1", "l2"] | None = None,
+    ) -> None:
+        self.weighting = weighting
+        self.norm = norm
+
+    def fit(self, X: ArrayLike, y: Any = None) -> Self:
+        """Learn each word's global weight.
+
+        Parameters
+        ----------
+        X : {array-like, sparse array} of shape (n_passages, n_words)
+            Word counts.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self : object
+            The fitted transformer.
+        """
+        self._check_parameters()
+        counts = sparse.csr_array(self._check_counts(X, reset=True))
+        return self._fit_sums(entropy_sums(counts), counts.shape[0])
+
+    def transform(self, X: ArrayLike) -> NDArray[np.floating] | sparse.csr_array:
+        """Weight counts.
+
+        Parameters
+        ----------
+        X : {array-like, sparse array} of shape (n_passages, n_words)
+            Word counts.
+
+        Returns
+        -------
+        weighted : {ndarray, sparse array} of shape (n_passages, n_words)
+            Sparse if ``X`` is.
+        """
+        check_is_fitted(self)
+        return self._weigh(self._check_counts(X, reset=False))
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.input_tags.positive_only = True
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+    def _check_parameters(self) -> None:
+        check_choice(self.weighting, "weighting", ["dumais", "landauer", "gensim"])
+        check_choice(self.norm, "norm", [None, "l1", "l2"])
+
+    def _check_counts(self, X: ArrayLike, *, reset: bool) -> Any:
+        """Return a float copy of the counts with each cell stored once."""
+        counts = validate_data(self, X, accept_sparse="csr", dtype="numeric", reset=reset)
+        dtype = np.float32 if counts.dtype == np.float32 else np.float64
+        counts = counts.astype(dtype)
+        if sparse.issparse(counts):
+            counts.sum_duplicates()
+        if (counts.data if sparse.issparse(counts) else counts).min(initial=0) < 0:
+            raise ValueError(
+                f"Negative values in data: row {(counts < 0).nonzero()[0][0]} of X has "
+                "a negative count. LogEntropyTransformer takes word counts."
+            )
+        return counts
+
+    def _fit_sums(self, sums: NDArray[np.float64], n_passages: int) -> Self:
+        """Set the global weights from the ``entropy_sums`` of all passages."""
+        seen = sums[0] > 0
+        totals, log_sums = sums[:, seen]
+        entropy = np.maximum(np.log(totals) - log_sums / totals, 0)
+        if self.weighting == "landauer":
+            weights = 1 / np.maximum(entropy, np.log(2))
+        else:
+            highest = np.log(max(2, n_passages + (self.weighting == "gensim")))
+            weights = 1 - entropy / highest
+            # Rounding must not leave an evenly spread word a direction of its own.
+            weights[weights < 1e-12] = 0
+        self.global_weights_ = np.zeros(len(seen))
+        self.global_weights_[seen] = weights
+        return self
+
+    def _weigh(self, counts: Any) -> Any:
+        """Weight checked float counts in place."""
+        if sparse.issparse(counts):
+            np.log1p(counts.data, out=counts.data)
+            counts.data *= self.global_weights_[counts.indices]
+        else:
+            np.log1p(counts, out=counts)
+            counts *= self.global_weights_
+        return counts if self.norm is None else normalize(counts, self.norm, copy=False)
+
+
+def entropy_sums(counts: sparse.csr_array) -> NDArray[np.float64]:
+    """Sum ``f`` and ``f ln f`` for each word; these add up over parts of a corpus."""
+    f = counts.data.astype(np.float64, copy=False)
+    f_log_f = f * np.log(f, out=np.zeros_like(f), where=f > 0)
+    columns = counts.indices.astype(np.intp)
+    return np.array(
+        [np.bincount(columns, terms, counts.shape[1]) for terms in (f, f_log_f)],
+        dtype=np.float64,
+    )

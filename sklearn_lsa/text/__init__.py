@@ -1,0 +1,1 @@
+"""Check documents, split them into words and sentences, and count."""

@@ -1,0 +1,224 @@
+"""Count the words of texts."""
+
+from collections.abc import Collection, Iterable
+from functools import cached_property
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+from sklearn.utils.validation import check_is_fitted
+
+from sklearn_lsa.parameters import check_count
+from sklearn_lsa.text.documents import TextInputMixin, check_documents
+from sklearn_lsa.text.tally import Tokenizer, read_words
+from sklearn_lsa.text.words import normalize
+
+# Below this many texts, most of what a corpus says is said once.
+_TINY_CORPUS = 20
+
+
+class SparseOutputMixin:
+    """Let a pipeline ask for DataFrames while this step stays sparse."""
+
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """Accept the setting and keep the output as it is.
+
+        Parameters
+        ----------
+        transform : str, default=None
+            Ignored: a dense table of all words would not fit in memory.
+
+        Returns
+        -------
+        self : object
+            This estimator.
+        """
+        return self
+
+
+class WordCounter(
+    TextInputMixin,
+    SparseOutputMixin,
+    TransformerMixin,
+    BaseEstimator,
+    auto_wrap_output_keys=None,  # type: ignore[call-arg]
+):
+    """Turn texts into a sparse matrix of word counts.
+
+    Case and Unicode variants are folded. One-letter words, numbers and
+    contractions are kept. Scripts without spaces, such as Chinese, are counted by
+    characters and pairs of characters.
+
+    Parameters
+    ----------
+    min_df : int or "auto", default="auto"
+        Keep the words found in at least this many texts. "auto" is 2, but 1 for
+        fewer than 20 texts or when no two texts share a word.
+    tokenizer : callable, default=None
+        Takes a text as written and returns its words, which are used as they are.
+    stop_words : collection of str or "english", default=None
+        Words to leave out. "english" is scikit-learn's list, which includes "not".
+    max_features : int, default=None
+        Keep at most this many words, those found in the most texts.
+
+    Attributes
+    ----------
+    words_ : ndarray of shape (n_words,)
+        The word of each column, in sorted order.
+
+    Examples
+    --------
+    >>> from sklearn_lsa import WordCounter
+    >>> counter = WordCounter()
+    >>> counter.fit_transform(["Blood is blood.", "Vitamin C is not"]).toarray()
+    array([[2, 0, 1, 0, 0],
+           [0, 1, 1, 1, 1]], dtype=int32)
+    >>> counter.words_.tolist()
+    ['blood', 'c', 'is', 'not', 'vitamin']
+    """
+
+    def __init__(
+        self,
+        min_df: int | Literal["auto"] = "auto",
+        tokenizer: Tokenizer | None = None,
+        stop_words: Collection[str] | None = None,
+        max_features: int | None = None,
+    ) -> None:
+        self.min_df = min_df
+        self.tokenizer = tokenizer
+        self.stop_words = stop_words
+        self.max_features = max_features
+
+    def fit(self, X: Iterable[str], y: Any = None) -> Self:
+        """Learn the vocabulary.
+
+        Parameters
+        ----------
+        X : iterable of str
+            The texts.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self : object
+            The fitted counter.
+        """
+        self.fit_transform(X)
+        return self
+
+    def fit_transform(self, X: Iterable[str], y: Any = None) -> sparse.csr_array:
+        """Learn the vocabulary and count, reading the texts once.
+
+        Parameters
+        ----------
+        X : iterable of str
+            The texts.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        counts : sparse array of shape (n_texts, n_words)
+            How often each word occurs in each text.
+        """
+        self._check_parameters()
+        texts = check_documents(X)
+        found = read_words(texts, self.tokenizer)
+        counts = found.counts().tocsc()
+        kept = self._choose_words(found.words, np.diff(counts.indptr), len(texts))
+        return counts[:, kept].tocsr()
+
+    def transform(self, X: Iterable[str]) -> sparse.csr_array:
+        """Count the known words of each text.
+
+        Parameters
+        ----------
+        X : iterable of str
+            The texts.
+
+        Returns
+        -------
+        counts : sparse array of shape (n_texts, n_words)
+            How often each word occurs in each text.
+        """
+        check_is_fitted(self)
+        return read_words(check_documents(X), self.tokenizer).counts(self.vocabulary_)
+
+    def get_feature_names_out(
+        self, input_features: ArrayLike | None = None
+    ) -> NDArray[np.object_]:
+        """Return the word of each column.
+
+        Parameters
+        ----------
+        input_features : None
+            Ignored.
+
+        Returns
+        -------
+        words : ndarray of shape (n_words,)
+            A copy of ``words_``.
+        """
+        check_is_fitted(self)
+        return self.words_.copy()
+
+    @cached_property
+    def vocabulary_(self) -> dict[str, int]:
+        """The column of each word."""
+        return {word: column for column, word in enumerate(self.words_.tolist())}
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = dict(super().__getstate__())
+        state.pop("vocabulary_", None)
+        return state
+
+    def _check_parameters(self) -> None:
+        if self.min_df != "auto":
+            check_count(self.min_df, "min_df")
+        if self.max_features is not None:
+            check_count(self.max_features, "max_features")
+        if self.tokenizer is not None and not callable(self.tokenizer):
+            raise TypeError(f"tokenizer must be a function, got {self.tokenizer!r}.")
+        if isinstance(self.stop_words, str) and self.stop_words != "english":
+            raise ValueError(
+                f"stop_words must be 'english' or a list, got {self.stop_words!r}."
+            )
+
+    def _choose_words(
+        self, words: list[str], text_counts: NDArray[np.integer], n_texts: int
+    ) -> NDArray[np.intp]:
+        """Set ``words_`` from how many texts hold each word; return their places."""
+        if stop_words := self._stop_words():
+            text_counts = text_counts * [word not in stop_words for word in words]
+        min_df = self.min_df
+        if min_df == "auto":
+            shared = n_texts >= _TINY_CORPUS and text_counts.max(initial=0) > 1
+            min_df = 2 if shared else 1
+
+        frequent = np.flatnonzero(text_counts >= min_df).tolist()
+        if not frequent:
+            raise ValueError(
+                f"No word is left to count in the {n_texts} texts with "
+                f"min_df={min_df}. Check that they hold words other than stop words, "
+                "or lower min_df."
+            )
+        kept = np.array(sorted(frequent, key=words.__getitem__))
+        if self.max_features is not None:
+            commonest = np.argsort(-text_counts[kept], kind="stable")
+            kept = kept[np.sort(commonest[: self.max_features])]
+
+        self.words_ = np.array(words, dtype=object)[kept]
+        vars(self).pop("vocabulary_", None)
+        return kept
+
+    def _stop_words(self) -> Collection[str]:
+        if self.stop_words is None:
+            return ()
+        if isinstance(self.stop_words, str):
+            return ENGLISH_STOP_WORDS
+        words = check_documents(list(self.stop_words), "stop_words")
+        return set(words if self.tokenizer else map(normalize, words))

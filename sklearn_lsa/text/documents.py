@@ -1,0 +1,78 @@
+"""Turn whatever holds a user's texts into a list of strings."""
+
+from collections.abc import Iterable, Mapping, Set
+from typing import Any
+
+import numpy as np
+from sklearn.utils import Tags
+
+
+def check_documents(documents: Any, name: str = "X") -> list[str]:
+    """Return the texts in a sequence, generator, Series or one-column table."""
+    texts = rows_of(documents, name)
+    for row, text in enumerate(texts):
+        if not isinstance(text, str):
+            raise not_text_error(text, f"Row {row} of {name}")
+    return texts
+
+
+def check_text(text: Any, name: str) -> str:
+    """Return ``text`` if it is one string."""
+    if not isinstance(text, str):
+        raise not_text_error(text, name)
+    return text
+
+
+def one_or_many(texts: Any, name: str) -> list[str]:
+    """Return the texts of an argument that takes one string or several."""
+    return [texts] if isinstance(texts, str) else check_documents(texts, name)
+
+
+def rows_of(documents: Any, name: str = "X") -> list[Any]:
+    """List the rows of a one-column container without looking inside them."""
+    if isinstance(documents, str | bytes):
+        raise TypeError(
+            f"{name} must be a collection of texts, but is one "
+            f"{type(documents).__name__}. For a single text, pass [text]."
+        )
+    shape = getattr(documents, "shape", ())
+    if len(shape) > 1:
+        if shape[1:] != (1,):
+            raise ValueError(
+                f"{name} must be one column of texts, but has shape {shape}. "
+                "Select the column that holds the text."
+            )
+        return np.asarray(documents, dtype=object).ravel().tolist()
+    # A set has no order to match scores by, and a mapping would yield its keys.
+    if isinstance(documents, Set | Mapping) or not isinstance(documents, Iterable):
+        raise TypeError(
+            f"{name} must be a list or column of texts, got {type(documents).__name__}."
+        )
+    for to_list in ("tolist", "to_pylist"):
+        if hasattr(documents, to_list):
+            return getattr(documents, to_list)()
+    return list(documents)
+
+
+def not_text_error(value: Any, place: str) -> Exception:
+    """Build the error for a ``value`` found at ``place`` where text belongs."""
+    import pandas as pd  # slow to import, and only needed to word the error
+
+    if isinstance(value, bytes):
+        return TypeError(f"{place} is bytes, not text. Decode it first.")
+    if pd.isna(value) is True:
+        return ValueError(
+            f"{place} is missing ({value!r}). Drop it, or use '' for an empty text."
+        )
+    return TypeError(f"{place} must be a string, got {type(value).__name__}.")
+
+
+class TextInputMixin:
+    """Tell scikit-learn that an estimator's ``X`` is a column of texts."""
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()  # type: ignore[misc]
+        tags.input_tags.string = True
+        tags.input_tags.one_d_array = True
+        tags.input_tags.two_d_array = False
+        return tags
