@@ -114,7 +114,9 @@ class LogEntropyTransformer(
 
     def _check_counts(self, X: ArrayLike, *, reset: bool) -> Any:
         """Return a float copy of the counts with each cell stored once."""
-        counts = validate_data(self, X, accept_sparse="csr", dtype="numeric", reset=reset)
+        counts = validate_data(
+            self, X, accept_sparse="csr", dtype="numeric", reset=reset
+        )
         dtype = np.float32 if counts.dtype == np.float32 else np.float64
         counts = counts.astype(dtype)
         if sparse.issparse(counts):

@@ -16,7 +16,7 @@ _BOUNDARY = regex.compile(
       [[\p{{Sentence_Terminal}}…]--.][\p{{Sentence_Terminal}}…]*+{_CLOSERS}
     | \.(?<!(?:{_ABBREVIATION}|{_INITIAL}|^\s{{0,8}}\d{{1,2}})\.)
       (?: \p{{Sentence_Terminal}}*+(*SKIP){_CLOSERS}(?=\s|$|\p{{Lu}}\p{{Ll}}|I\s|\p{{Lo}}) )
-    | \n(?=[ \t\r]{{0,80}}(?:\n|[-*•]\s|\d{{1,2}}[.)]\s))
+    | \n[ \t\r]*+(?:\n\s*+|(?=[-*•]\s|\d{{1,2}}[.)]\s))
     | \u2029
     """,
     regex.V1 | regex.VERBOSE | regex.MULTILINE,

@@ -36,7 +36,11 @@ class WordSequences:
             ids, width = np.delete(ids, unknown), len(vocabulary)
         index_type = sparse.get_index_dtype(maxval=len(ids))
         counts = sparse.csr_array(
-            (np.ones(len(ids), np.int32), ids.astype(index_type), offsets.astype(index_type)),
+            (
+                np.ones(len(ids), np.int32),
+                ids.astype(index_type),
+                offsets.astype(index_type),
+            ),
             shape=(len(offsets) - 1, width),
         )
         if len(ids) > width:

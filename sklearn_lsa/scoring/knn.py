@@ -1,0 +1,225 @@
+"""The essay score of Landauer, Laham and Foltz: quality plus quantity."""
+
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils import Tags
+from sklearn.utils.extmath import row_norms
+from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+
+from sklearn_lsa.parameters import check_choice, check_count
+from sklearn_lsa.scale import Scores, check_score_range, check_scores
+from sklearn_lsa.scoring.calibration import calibrate
+from sklearn_lsa.scoring.neighbours import ScoredEssays
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# A regression with two slopes and an intercept fits fewer essays exactly.
+_FEWEST_TO_CALIBRATE = 4
+
+
+class KNNEssayScorer(RegressorMixin, BaseEstimator):
+    """Score essay vectors by their nearest scored essays and their length.
+
+    *Quality* is the cosine-weighted mean score of the nearest scored essays.
+    *Quantity* is the vector's length. A regression with non-negative slopes joins
+    them; it is fitted with each training essay left out of its own evidence. A zero
+    vector, such as an empty essay's, gets the lowest score.
+
+    Parameters
+    ----------
+    n_neighbors : int, default=10
+        How many scored essays decide the quality. Ties share the last place.
+    length : {"weighted", "plain"} or None, default="weighted"
+        The measure of quantity. "weighted" is ``sqrt(|C x|)``, where ``C`` is the
+        mean of ``x xᵀ`` over the training essays, so weak dimensions count little.
+        "plain" is the paper's ``|x|``: use it only with a space trained on other
+        text, because unseen essays are shorter in a space than those that built it.
+        None, or training rows that all have one length, leaves quantity out.
+    rescale : bool, default=True
+        Give predictions the raters' spread, which regression alone shrinks.
+    score_range : (float, float), default=None
+        The lowest and highest prediction; by default, those of the training scores.
+
+    Attributes
+    ----------
+    coef_ : ndarray of shape (2,)
+        The slopes of quality and quantity.
+    intercept_ : float
+        The regression's intercept.
+    score_range_ : (float, float)
+        The range that predictions are clipped to.
+    length_ : {"weighted", "plain"} or None
+        The measure of quantity in use.
+    n_features_in_ : int
+        The number of dimensions.
+    feature_names_in_ : ndarray of shape (n_dimensions,)
+        Their names, when ``X`` was a DataFrame.
+
+    Examples
+    --------
+    >>> from sklearn_lsa import KNNEssayScorer
+    >>> scorer = KNNEssayScorer(n_neighbors=1).fit([[1, 0], [0, 2]], [1, 5])
+    >>> scorer.predict([[0.1, 2], [0, 0]])
+    array([5., 1.])
+    """
+
+    def __init__(
+        self,
+        n_neighbors: int = 10,
+        length: Literal["weighted", "plain"] | None = "weighted",
+        rescale: bool = True,
+        score_range: tuple[float, float] | None = None,
+    ) -> None:
+        self.n_neighbors = n_neighbors
+        self.length = length
+        self.rescale = rescale
+        self.score_range = score_range
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Store the scored essays and calibrate on them.
+
+        Parameters
+        ----------
+        X : {array-like, sparse array} of shape (n_essays, n_dimensions)
+            Essay vectors.
+        y : array-like of shape (n_essays,)
+            Their scores.
+
+        Returns
+        -------
+        self : object
+            The fitted scorer.
+        """
+        check_count(self.n_neighbors, "n_neighbors")
+        check_choice(self.length, "length", ["weighted", "plain", None])
+        check_choice(self.rescale, "rescale", [True, False])
+        vectors = self._check_vectors(X, reset=True)
+        scores = check_scores(y, n_essays=vectors.shape[0])
+        column_or_1d(y, warn=True)
+        self.score_range_ = check_score_range(self.score_range, scores)
+
+        self._essays = ScoredEssays(vectors, scores)
+        lengths = self._essays.lengths
+        if not lengths.any():
+            raise ValueError(
+                "Every row of X is zero: no training essay has a known word."
+            )
+        one_length = np.ptp(lengths[lengths > 0]) <= 1e-5 * lengths.max()
+        self.length_ = None if one_length else self.length
+        if self.length_ == "weighted":
+            self._moments = vectors.T @ vectors
+
+        quality, copies = self._essays.held_out_quality(self.n_neighbors)
+        evidence = self._evidence(vectors, quality, own_share=copies * lengths**2)
+        written = lengths > 0
+        if np.count_nonzero(~np.isnan(quality)) < _FEWEST_TO_CALIBRATE:
+            self.coef_, self.intercept_ = np.array([1.0, 0.0]), 0.0
+        else:
+            self.coef_, self.intercept_ = calibrate(
+                evidence[written], scores[written], rescale=self.rescale
+            )
+        return self
+
+    def predict(self, X: ArrayLike) -> Scores:
+        """Score essays.
+
+        Parameters
+        ----------
+        X : {array-like, sparse array} of shape (n_essays, n_dimensions)
+            Essay vectors.
+
+        Returns
+        -------
+        scores : ndarray of shape (n_essays,)
+            Continuous scores within ``score_range_``.
+        """
+        vectors = self._check_vectors(X)
+        scores = self._evidence(vectors) @ self.coef_ + self.intercept_
+        scores[row_norms(vectors) == 0] = self.score_range_[0]
+        return np.clip(scores, *self.score_range_)
+
+    def nearest_essays(self, X: ArrayLike) -> tuple[Scores, NDArray[np.intp]]:
+        """Find the scored essays that are most like each essay.
+
+        Parameters
+        ----------
+        X : {array-like, sparse array} of shape (n_essays, n_dimensions)
+            Essay vectors.
+
+        Returns
+        -------
+        cosines : ndarray of shape (n_essays, n_neighbors)
+            Best first. A neighbour at 0 or below has no part in the score.
+        rows : ndarray of shape (n_essays, n_neighbors)
+            Positions in the training data.
+        """
+        vectors = self._check_vectors(X)
+        return self._essays.nearest(vectors, self.n_neighbors)
+
+    def score_components(self, X: ArrayLike) -> "pd.DataFrame":
+        """Show the two measures that a score is made from.
+
+        Parameters
+        ----------
+        X : {array-like, sparse array} of shape (n_essays, n_dimensions)
+            Essay vectors.
+
+        Returns
+        -------
+        components : DataFrame
+            The columns ``quality`` and ``quantity``. Quality is the lowest score for
+            an essay that resembles no scored essay.
+        """
+        import pandas as pd
+
+        return pd.DataFrame(
+            self._evidence(self._check_vectors(X)),
+            columns=["quality", "quantity"],
+            index=X.index if isinstance(X, pd.DataFrame) else None,
+        )
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        # Directions and lengths suit essays, not the checks' linear data.
+        tags.regressor_tags.poor_score = True
+        return tags
+
+    def _check_vectors(self, X: ArrayLike, *, reset: bool = False) -> Any:
+        if not reset:
+            check_is_fitted(self)
+        vectors = validate_data(
+            self, X, accept_sparse="csr", dtype=np.float64, reset=reset
+        )
+        if sparse.issparse(vectors):
+            vectors = sparse.csr_array(vectors, copy=True)
+            vectors.sum_duplicates()
+        return vectors
+
+    def _evidence(
+        self,
+        vectors: Any,
+        quality: Scores | None = None,
+        own_share: Scores | None = None,
+    ) -> Scores:
+        if quality is None:
+            quality = self._essays.quality(vectors, self.n_neighbors)
+        quality = np.where(np.isnan(quality), self.score_range_[0], quality)
+        return np.column_stack([quality, self._quantity(vectors, own_share)])
+
+    def _quantity(self, vectors: Any, own_share: Scores | None) -> Scores:
+        if self.length_ is None:
+            return np.zeros(vectors.shape[0])
+        if self.length_ == "plain":
+            return row_norms(vectors)
+        weighted, n_others = vectors @ self._moments, len(self._essays.scores)
+        if own_share is not None:
+            # A training essay must not draw strength from itself, as no other can.
+            weighted = weighted - sparse.diags_array(own_share) @ vectors
+            n_others = max(n_others - 1, 1)
+        return np.sqrt(row_norms(weighted) / n_others)

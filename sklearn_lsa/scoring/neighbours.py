@@ -1,0 +1,90 @@
+"""The scored essays nearest to an essay, and the quality that they vouch for."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.utils.extmath import row_norms, safe_sparse_dot
+
+from sklearn_lsa.scale import Scores
+
+# Cosines this close differ by rounding alone.
+_TIE = 1e-9
+_CELLS_PER_BATCH = 2**21
+
+
+class ScoredEssays:
+    """Float64 vectors, dense or CSR, with their scores."""
+
+    def __init__(self, vectors: Any, scores: Scores) -> None:
+        self.directions, self.lengths = _directions(vectors)
+        self.scores = scores
+
+    def nearest(self, vectors: Any, n: int) -> tuple[Scores, NDArray[np.intp]]:
+        """Return the cosines, best first, and rows of the ``n`` nearest essays."""
+        n = min(n, len(self.scores))
+        found = []
+        for _, cosines in self._cosines(_directions(vectors)[0]):
+            rows = np.argpartition(-cosines, n - 1)[:, :n]
+            best = np.take_along_axis(cosines, rows, axis=1)
+            order = np.lexsort((rows, -best))
+            found.append([np.take_along_axis(a, order, axis=1) for a in (best, rows)])
+        cosines, rows = map(np.concatenate, zip(*found, strict=True))
+        return np.clip(cosines, -1, 1), rows
+
+    def quality(self, vectors: Any, n: int) -> Scores:
+        """Average the ``n`` nearest scores by cosine; NaN where none is positive."""
+        batches = self._cosines(_directions(vectors)[0])
+        return np.concatenate([self._mean_score(cosines, n) for _, cosines in batches])
+
+    def held_out_quality(self, n: int) -> tuple[Scores, NDArray[np.intp]]:
+        """Find each scored essay's quality without itself or its copies.
+
+        Also returns how many times each essay occurs.
+        """
+        quality, copies = [], []
+        for start, cosines in self._cosines(self.directions):
+            rows, others = _cells(cosines > 1 - _TIE)
+            twin = np.isclose(self.lengths[start + rows], self.lengths[others], atol=0)
+            cosines[rows[twin], others[twin]] = -1
+            quality.append(self._mean_score(cosines, n))
+            copies.append(np.bincount(rows[twin], minlength=len(cosines)))
+        return np.concatenate(quality), np.concatenate(copies)
+
+    def _cosines(self, directions: Any) -> Iterator[tuple[int, Scores]]:
+        size = max(64, _CELLS_PER_BATCH // len(self.scores))
+        for start in range(0, directions.shape[0], size):
+            batch = directions[start : start + size]
+            yield start, safe_sparse_dot(batch, self.directions.T, dense_output=True)
+
+    def _mean_score(self, cosines: Scores, n: int) -> Scores:
+        n_essays, n = len(cosines), min(n, len(self.scores))
+        last = np.partition(cosines, -n)[:, -n]
+        rows, others = _cells(cosines > np.maximum(last - _TIE, _TIE)[:, np.newaxis])
+        weights = cosines[rows, others]
+
+        # Essays tied for the last place share it, so row order never matters.
+        tied = weights <= last[rows] + _TIE
+        places = n - np.bincount(rows[~tied], minlength=n_essays)
+        n_tied = np.bincount(rows[tied], minlength=n_essays)
+        weights[tied] *= places[rows[tied]] / n_tied[rows[tied]]
+
+        total = np.bincount(rows, weights, n_essays)
+        points = np.bincount(rows, weights * self.scores[others], n_essays)
+        return points / np.where(total > 0, total, np.nan)
+
+
+def _directions(vectors: Any) -> tuple[Any, Scores]:
+    """Split vectors into unit rows and lengths; zero rows stay zero."""
+    lengths = row_norms(vectors)
+    inverse = 1 / np.where(lengths > 0, lengths, 1)
+    if sparse.issparse(vectors):
+        return sparse.diags_array(inverse) @ vectors, lengths
+    return vectors * inverse[:, np.newaxis], lengths
+
+
+def _cells(mask: NDArray[np.bool_]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Do what ``nonzero`` does, several times as fast."""
+    return np.divmod(np.flatnonzero(mask), mask.shape[1])

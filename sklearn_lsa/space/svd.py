@@ -1,0 +1,95 @@
+"""The truncated SVD of a matrix in memory, solved on its shorter side."""
+
+from functools import partial, reduce
+from operator import iadd
+from typing import Any, Literal
+
+import numpy as np
+from scipy import sparse
+from sklearn.decomposition import TruncatedSVD
+
+from sklearn_lsa.space.lanczos import (
+    NEGLIGIBLE,
+    Floats,
+    dense_eigenpairs,
+    largest_eigenpairs,
+)
+from sklearn_lsa.space.products import gram_product, multiply, row_parts, thread_map
+
+Algorithm = Literal["auto", "exact", "lanczos", "randomized"]
+
+
+def truncated_svd(
+    matrix: Any, k: int, algorithm: Algorithm, rng: np.random.RandomState
+) -> tuple[Floats, Floats]:
+    """Return up to ``k`` singular values and their right vectors, as columns.
+
+    ``matrix`` is CSR or dense, with entries of about 1 at most. Values that are
+    rounding error are left out.
+    """
+    wide = matrix.shape[0] < matrix.shape[1]
+    size = min(matrix.shape)
+    k = min(k, size)
+    tall = matrix.T if wide else matrix
+    if sparse.issparse(tall):
+        tall = tall.tocsr()
+
+    if algorithm == "exact" or (algorithm == "auto" and size <= 2.5 * k + 300):
+        squares, vectors = dense_eigenpairs(_gram_matrix(tall), k)
+    else:
+
+        def draw(n_columns: int) -> Floats:
+            # Drawn on the words, so that the order of the passages does not matter.
+            columns = rng.uniform(-1, 1, (matrix.shape[1], n_columns))
+            return matrix @ columns if wide else columns
+
+        squares, vectors = largest_eigenpairs(_ThreadedGram(tall), draw, k)
+
+    values, vectors = significant_pairs(squares, vectors)
+    if wide:
+        vectors = multiply(tall.astype(vectors.dtype, copy=False), vectors)
+        vectors /= np.sqrt(np.einsum("ij,ij->j", vectors, vectors))
+    return values, vectors
+
+
+def randomized_svd(matrix: Any, k: int, random_state: Any) -> tuple[Floats, Floats]:
+    """Return the singular values and right vectors that ``TruncatedSVD`` finds."""
+    svd = TruncatedSVD(min(k, *matrix.shape), random_state=random_state)
+    # Its share of variance, unused here, divides by zero when all rows are alike.
+    with np.errstate(all="ignore"):
+        svd.fit(matrix)
+    squares = svd.singular_values_.astype(np.float64) ** 2
+    return significant_pairs(squares, svd.components_.T)
+
+
+def significant_pairs(squares: Floats, vectors: Floats) -> tuple[Floats, Floats]:
+    """Turn eigenpairs into singular pairs, cut to the numerical rank."""
+    rank = np.count_nonzero(squares > NEGLIGIBLE * squares[0])
+    return np.sqrt(squares[:rank]), vectors[:, :rank]
+
+
+def _gram_matrix(tall: Any) -> Floats:
+    tall = tall.astype(np.float64, copy=False)
+    if not sparse.issparse(tall):
+        return tall.T @ tall
+    # A sparse product pays for each pair of cells in a row, so BLAS takes full rows.
+    is_full = np.diff(tall.indptr) > tall.shape[1] / 25
+    thin, full = tall[~is_full], tall[is_full]
+    gram = (thin.T @ thin).toarray()
+    for start in range(0, full.shape[0], 4096):
+        rows = full[start : start + 4096].toarray()
+        gram += rows.T @ rows
+    return gram
+
+
+class _ThreadedGram:
+    """The product ``B -> Aᵀ(A B)``, summed over runs of rows on several threads."""
+
+    def __init__(self, tall: Any) -> None:
+        self.tall = tall
+        self.parts: list[Any] = []
+
+    def __call__(self, block: Floats) -> Floats:
+        if not self.parts or self.parts[0].dtype != block.dtype:
+            self.parts = row_parts(self.tall.astype(block.dtype, copy=False))
+        return reduce(iadd, thread_map(partial(gram_product, block=block), self.parts))

@@ -1,0 +1,221 @@
+"""From texts to vectors in one estimator."""
+
+import copy
+from collections.abc import Collection, Iterable
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from sklearn_lsa.space import partitioned
+from sklearn_lsa.space.decomposition import LSASpace
+from sklearn_lsa.space.lanczos import Floats
+from sklearn_lsa.space.svd import Algorithm
+from sklearn_lsa.space.weighting import LogEntropyTransformer, Weighting
+from sklearn_lsa.text.counter import WordCounter
+from sklearn_lsa.text.documents import TextInputMixin
+from sklearn_lsa.text.tally import Tokenizer
+
+
+class LSAVectorizer(TextInputMixin, TransformerMixin, BaseEstimator):
+    """Turn texts into vectors: count, weight by log-entropy, and reduce.
+
+    This joins ``WordCounter``, ``LogEntropyTransformer`` and ``LSASpace``, whose
+    pages describe the parameters in full.
+
+    Parameters
+    ----------
+    n_components : int or "auto", default="auto"
+        The number of dimensions; "auto" is 300, or the rank if that is lower.
+    min_df : int or "auto", default="auto"
+        Keep the words found in at least this many texts.
+    max_features : int, default=None
+        Keep at most this many words.
+    tokenizer : callable, default=None
+        Takes a text and returns its words.
+    stop_words : collection of str or "english", default=None
+        Words to leave out.
+    weighting : {"dumais", "landauer", "gensim"}, default="dumais"
+        The formula for a word's global weight.
+    norm : {"l1", "l2"} or None, default=None
+        Scale each text's weighted counts to length 1.
+    algorithm : {"auto", "exact", "lanczos", "randomized"}, default="auto"
+        The SVD solver.
+    power : float, default=1.0
+        The power of the singular values in the output.
+    random_state : int, RandomState instance or None, default=0
+        Seeds the solver.
+
+    Attributes
+    ----------
+    counter_ : WordCounter
+        The fitted vocabulary.
+    weighting_ : LogEntropyTransformer
+        The fitted weights.
+    space_ : LSASpace
+        The fitted space.
+
+    Examples
+    --------
+    >>> from sklearn_lsa import LSAVectorizer
+    >>> from sklearn_lsa.datasets import load_heart
+    >>> vectorizer = LSAVectorizer(20).fit(load_heart().passages)
+    >>> vectorizer.transform(["The heart pumps blood."]).shape
+    (1, 20)
+    """
+
+    def __init__(
+        self,
+        n_components: int | Literal["auto"] = "auto",
+        *,
+        min_df: int | Literal["auto"] = "auto",
+        max_features: int | None = None,
+        tokenizer: Tokenizer | None = None,
+        stop_words: Collection[str] | None = None,
+        weighting: Weighting = "dumais",
+        norm: Literal["l1", "l2"] | None = None,
+        algorithm: Algorithm = "auto",
+        power: float = 1.0,
+        random_state: int | np.random.RandomState | None = 0,
+    ) -> None:
+        self.n_components = n_components
+        self.min_df = min_df
+        self.max_features = max_features
+        self.tokenizer = tokenizer
+        self.stop_words = stop_words
+        self.weighting = weighting
+        self.norm = norm
+        self.algorithm = algorithm
+        self.power = power
+        self.random_state = random_state
+
+    def fit(self, X: Iterable[str], y: Any = None) -> Self:
+        """Learn the vocabulary, the weights and the space.
+
+        Parameters
+        ----------
+        X : iterable of str, or Dask bag or series of str
+            Passages of about a paragraph each.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self : object
+            The fitted vectorizer.
+        """
+        self._fit(X)
+        return self
+
+    def fit_transform(self, X: Iterable[str], y: Any = None) -> Floats:
+        """Fit and transform, reading the texts once.
+
+        Parameters
+        ----------
+        X : iterable of str, or Dask bag or series of str
+            Passages of about a paragraph each.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        vectors : ndarray of shape (n_texts, n_components_)
+            A lazy Dask array for Dask input.
+        """
+        weighted = self._fit(X)
+        return self.transform(X) if weighted is None else self.space_._project(weighted)
+
+    def transform(self, X: Iterable[str]) -> Floats:
+        """Place texts in the space. A text with no known word gets zeros.
+
+        Parameters
+        ----------
+        X : iterable of str, or Dask bag or series of str
+            The texts.
+
+        Returns
+        -------
+        vectors : ndarray of shape (n_texts, n_components_)
+            A lazy Dask array for Dask input.
+        """
+        check_is_fitted(self)
+        if partitioned.is_partitioned(X):
+            return partitioned.transform(self._vectors, X, self.n_components_)
+        return self._vectors(X)
+
+    def truncate(self, k: int) -> Self:
+        """Copy the first ``k`` dimensions, without a new SVD.
+
+        Parameters
+        ----------
+        k : int
+            From 1 to ``n_components_``.
+
+        Returns
+        -------
+        vectorizer : LSAVectorizer
+            A fitted vectorizer of ``k`` dimensions.
+        """
+        check_is_fitted(self)
+        smaller = copy.copy(self)
+        smaller.space_ = self.space_.truncate(k)
+        smaller.n_components = smaller.n_components_
+        return smaller
+
+    def get_feature_names_out(
+        self, input_features: ArrayLike | None = None
+    ) -> NDArray[np.object_]:
+        """Name the dimensions.
+
+        Parameters
+        ----------
+        input_features : None
+            Ignored.
+
+        Returns
+        -------
+        names : ndarray of shape (n_components_,)
+            "lsavectorizer0", "lsavectorizer1" and so on.
+        """
+        check_is_fitted(self)
+        names = [f"lsavectorizer{i}" for i in range(self.n_components_)]
+        return np.array(names, dtype=object)
+
+    @property
+    def n_components_(self) -> int:
+        """The number of dimensions kept."""
+        return self.space_.n_components_
+
+    def _new_steps(self) -> tuple[WordCounter, LogEntropyTransformer, LSASpace]:
+        """Build the unfitted steps, refusing bad parameters before any long work."""
+        steps = (
+            WordCounter(
+                self.min_df, self.tokenizer, self.stop_words, self.max_features
+            ),
+            LogEntropyTransformer(self.weighting, self.norm),
+            LSASpace(self.n_components, self.algorithm, self.power, self.random_state),
+        )
+        for step in steps:
+            step._check_parameters()
+        return steps
+
+    def _fit(self, X: Iterable[str]) -> sparse.csr_array | None:
+        """Fit the steps and return the weighted counts, if they are in memory."""
+        counter, weighting, space = self._new_steps()
+        weighted = None
+        if partitioned.is_partitioned(X):
+            partitioned.fit(counter, weighting, space, X)
+        else:
+            weighted = weighting.fit_transform(counter.fit_transform(X))
+            space.fit(weighted)
+        self.counter_, self.weighting_, self.space_ = counter, weighting, space
+        return weighted
+
+    def _weighted_counts(self, texts: Iterable[str]) -> sparse.csr_array:
+        return self.weighting_._weigh(self.counter_.transform(texts).astype(np.float64))
+
+    def _vectors(self, texts: Iterable[str]) -> Floats:
+        return self.space_._project(self._weighted_counts(texts))
