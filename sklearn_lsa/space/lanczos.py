@@ -10,7 +10,7 @@ Floats = NDArray[np.floating]
 GramProduct = Callable[[Floats], Floats]
 
 # Residual, as a share of its eigenvalue, at which singular values are within 1%.
-_TOLERANCE = 0.06
+_TOLERANCE = 0.03
 # float32 blurs an eigenvalue below this share of the largest.
 _SINGLE_PRECISION_RANGE = 1e-4
 #: An eigenvalue below this share of the largest is rounding error.
@@ -84,7 +84,7 @@ def dense_eigenpairs(gram: Floats, k: int) -> tuple[Floats, Floats]:
 
 def _first_basis_size(k: int, block_size: int) -> int:
     """Guess how many vectors text needs; each test of convergence is costly."""
-    return int(2.2 * k) + 7 * block_size
+    return int(2.5 * k) + 6 * block_size
 
 
 def _may_miss_copies(values: Floats, block_size: int) -> bool:
