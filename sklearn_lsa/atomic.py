@@ -1,0 +1,33 @@
+"""Write a file so that readers see the old one or the new one, never a part."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+@contextmanager
+def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """Yield a temporary path beside ``path``, which replaces ``path`` on success.
+
+    The temporary path has the same file name, for writers that go by the suffix.
+    A file that is replaced keeps its permissions, and a link keeps pointing to it.
+    """
+    target = Path(path).resolve()
+    if not target.parent.is_dir():
+        raise FileNotFoundError(f"Cannot write {path}: its folder does not exist.")
+    if target.is_dir():
+        raise IsADirectoryError(f"Cannot write {path}: it is a folder. Name a file.")
+    if target.exists() and not target.is_file():
+        raise OSError(f"Cannot replace {path}: it is a device or a pipe. Name a file.")
+    # A folder, because a temporary file would be readable by its owner alone.
+    with tempfile.TemporaryDirectory(prefix=".writing-", dir=target.parent) as folder:
+        temporary = Path(folder, Path(path).name)
+        yield temporary
+        with temporary.open("r+b") as file:
+            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, temporary)
+        temporary.replace(target)
