@@ -1,0 +1,1 @@
+"""What a student has covered: span geometry, rubrics and live dialogues."""
