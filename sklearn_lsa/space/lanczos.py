@@ -5,6 +5,9 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import linalg
+
+from sklearn_lsa.space.threads import borrow_blas_threads, thread_map
 
 Floats = NDArray[np.floating]
 GramProduct = Callable[[Floats], Floats]
@@ -54,8 +57,9 @@ def largest_eigenpairs(
         while True:
             if target + 2 * block_size > krylov.size:
                 return dense_eigenpairs(product(np.eye(krylov.size)), k)
-            krylov.grow(target)
-            values, weights, residuals = krylov.ritz_pairs(k)
+            with borrow_blas_threads():
+                krylov.grow(target)
+                values, weights, residuals = krylov.ritz_pairs(k)
             blurred = dtype is np.float32 and (
                 values[-1] < _SINGLE_PRECISION_RANGE * values[0]
             )
@@ -78,7 +82,7 @@ def largest_eigenpairs(
 
 def dense_eigenpairs(gram: Floats, k: int) -> tuple[Floats, Floats]:
     """Find the ``k`` largest eigenpairs of a symmetric matrix, largest first."""
-    values, vectors = np.linalg.eigh(gram)
+    values, vectors = linalg.eigh(gram, driver="evd", check_finite=False)
     return values[::-1][:k], np.ascontiguousarray(vectors[:, ::-1][:, :k])
 
 
@@ -138,7 +142,10 @@ class _KrylovSpace:
 
     def combine(self, weights: Floats) -> Floats:
         """Return the combinations of basis vectors, as columns."""
-        return self.basis[: self.n_vectors].T @ weights
+        basis = self.basis[: self.n_vectors].T
+        parts = np.array_split(basis, _n_parts(basis.size))
+        with borrow_blas_threads():
+            return np.concatenate(thread_map(lambda part: part @ weights, parts))
 
     def _reserve(self, n_vectors: int) -> None:
         if n_vectors > len(self.basis):
@@ -151,9 +158,15 @@ class _KrylovSpace:
     def _remove(self, rows: Floats, first: int = 0) -> Floats:
         """Take the basis, from vector ``first`` on, out of ``rows`` in place."""
         basis = self.basis[first : self.n_vectors]
-        overlap = (basis @ rows.T).T
-        rows -= overlap @ basis
-        return overlap
+
+        def project(part: Floats) -> tuple[Floats, Floats]:
+            overlap = (part @ rows.T).T
+            return overlap, overlap @ part
+
+        found = thread_map(project, np.array_split(basis, _n_parts(basis.size)))
+        for _, projection in found:
+            rows -= projection
+        return np.hstack([overlap for overlap, _ in found])
 
     def _orthonormal(self, rows: Any) -> Floats:
         """Give rows that are orthogonal to the basis unit length and right angles."""
@@ -177,3 +190,8 @@ class _KrylovSpace:
 def _row_products(rows: Floats) -> Floats:
     rows = rows.astype(np.float64, copy=False)
     return rows @ rows.T
+
+
+def _n_parts(n_cells: int) -> int:
+    """Choose how many threads a dense product is worth."""
+    return 1 if n_cells < 2_000_000 else 2 if n_cells < 50_000_000 else 4

@@ -1,33 +1,16 @@
 """Sparse-by-dense products on several threads; SciPy's own use one."""
 
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from threadpoolctl import ThreadpoolController
 
-_Item = TypeVar("_Item")
-_Result = TypeVar("_Result")
+from sklearn_lsa.space.threads import thread_map
 
 _CELLS_PER_PART = 100_000
-_MOST_PARTS = 8
-
-
-def thread_map(
-    function: Callable[[_Item], _Result], items: Sequence[_Item]
-) -> list[_Result]:
-    """Map on as many threads as BLAS may use, so threadpoolctl's limits hold."""
-    if len(items) > 1:
-        threads = min((pool["num_threads"] for pool in _blas().info()), default=1)
-        if threads > 1:
-            with ThreadPoolExecutor(threads) as executor:
-                return list(executor.map(function, items))
-    return [function(item) for item in items]
+_MOST_PARTS = 4
 
 
 def row_parts(matrix: Any) -> list[Any]:
@@ -56,8 +39,3 @@ def gram_product(part: Any, block: NDArray[np.floating]) -> NDArray[np.floating]
     """
     part = part.astype(block.dtype, copy=False)
     return part.T @ (part @ block)
-
-
-@cache
-def _blas() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="blas")

@@ -14,7 +14,8 @@ from sklearn_lsa.space.lanczos import (
     dense_eigenpairs,
     largest_eigenpairs,
 )
-from sklearn_lsa.space.products import gram_product, multiply, row_parts, thread_map
+from sklearn_lsa.space.products import gram_product, multiply, row_parts
+from sklearn_lsa.space.threads import thread_map
 
 Algorithm = Literal["auto", "exact", "lanczos", "randomized"]
 
