@@ -10,7 +10,7 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from sklearn_lsa.space import partitioned
+from sklearn_lsa.space import partitioned, storage
 from sklearn_lsa.space.decomposition import LSASpace
 from sklearn_lsa.space.lanczos import Floats
 from sklearn_lsa.space.svd import Algorithm
@@ -164,6 +164,40 @@ class LSAVectorizer(TextInputMixin, TransformerMixin, BaseEstimator):
         smaller.space_ = self.space_.truncate(k)
         smaller.n_components = smaller.n_components_
         return smaller
+
+    def save(self, path: storage.FilePath) -> None:
+        """Write the fitted space to a file of plain arrays and JSON, with no pickle.
+
+        Parameters
+        ----------
+        path : str or path
+            The file to write. One that exists is replaced only on success.
+        """
+        check_is_fitted(self)
+        storage.save(self, path)
+
+    @classmethod
+    def load(cls, path: storage.FilePath, tokenizer: Tokenizer | None = None) -> Self:
+        """Read a space that ``save`` wrote. No code in the file is ever run.
+
+        Parameters
+        ----------
+        path : str or path
+            The file to read.
+        tokenizer : callable, default=None
+            The custom tokenizer that the space was fitted with, if it had one.
+
+        Returns
+        -------
+        vectorizer : LSAVectorizer
+            The fitted vectorizer.
+
+        Raises
+        ------
+        ValueError
+            If the file is damaged, is of another kind, or needs a later release.
+        """
+        return storage.load(cls, path, tokenizer)
 
     def get_feature_names_out(
         self, input_features: ArrayLike | None = None
