@@ -9,6 +9,12 @@ Scores = NDArray[np.float64]
 
 # More levels than this is a continuous scale, on which rounding changes nothing.
 _MOST_STEPS = 2000
+# Thirds are typed as 0.33 and 0.67: a level may miss its place by this share of a step.
+_TYPING_SLACK = 0.025
+# Each score off the commonest level has about an even chance to show a finer step,
+# so this many fail to do so with the chance _LUCK.
+_SCORES_TO_SHOW_STEP = 10
+_LUCK = 1e-3
 
 
 def check_scores(scores: Any, name: str = "y", n_essays: int | None = None) -> Scores:
@@ -40,6 +46,35 @@ def check_scores(scores: Any, name: str = "y", n_essays: int | None = None) -> S
     return values.astype(np.float64)
 
 
+def check_ratings(ratings: Any, n_essays: int) -> Scores:
+    """Return a column of floats for each rater, with NaN for a missing rating."""
+    import pandas as pd  # slow to import, and only ratings need it
+
+    cells = np.asarray(ratings, dtype=object)
+    if cells.ndim == 1:
+        cells = cells[:, np.newaxis]
+    if cells.ndim != 2 or len(cells) != n_essays:
+        raise ValueError(
+            f"ratings must have a row for each of the {n_essays} essays and a column "
+            f"for each rater, got shape {cells.shape}."
+        )
+    given = ~pd.isna(cells)
+    # An empty cell of a sheet that was read as text is a missing rating too.
+    given[given] = cells[given] != ""
+    if not given.any():
+        raise ValueError("ratings holds no rating: every cell is missing.")
+    values = np.full(cells.shape, np.nan)
+    values[given] = [_as_number(cell) for cell in cells[given]]
+    bad = np.argwhere(given & ~np.isfinite(values))
+    if bad.size:
+        row, column = bad[0]
+        raise ValueError(
+            f"Row {row}, column {column} of ratings is {cells[row, column]!r}: a "
+            "rating must be a finite number, or NaN if it is missing."
+        )
+    return values
+
+
 def check_score_range(score_range: Any, scores: Scores) -> tuple[float, float]:
     """Return the lowest and highest score allowed; by default, those of ``scores``."""
     if score_range is None:
@@ -57,34 +92,38 @@ def check_score_range(score_range: Any, scores: Scores) -> tuple[float, float]:
 
 
 def score_step(scores: ArrayLike) -> float:
-    """Find the largest step that all scores lie on; 0 if they are continuous.
+    """Find the step of the scale that scores come from; 0 if it is continuous.
 
-    One level alone shows no step, so it counts as 1.
+    This is the largest step that all scores lie on, unless they are so few that
+    they may have skipped levels by luck: 2, 4 and 4 do not show a scale without 3.
+    Then it is the largest step that also reaches every whole number.
 
     Examples
     --------
     >>> score_step([1, 2.5, 3]), score_step([200, 280, 400])
     (0.5, 40.0)
+    >>> score_step([2, 4, 4]), score_step([2, 4, 4] * 10)
+    (1.0, 2.0)
     """
-    levels = np.unique(np.round(np.asarray(scores, dtype=np.float64), 9))
+    rounded = np.round(np.asarray(scores, dtype=np.float64), 9)
+    levels, counts = np.unique(rounded, return_counts=True)
     if len(levels) < 2:
-        return 1.0
-    offsets = levels - levels[0]
-    closest = np.diff(levels).min()
-    for divisor in range(1, 21):
-        n_steps = np.rint(offsets[-1] / closest * divisor)
-        if n_steps > _MOST_STEPS:
-            break
-        steps = offsets * n_steps / offsets[-1]
-        # Thirds are typed as 0.33 and 0.67, but whole numbers are meant exactly.
-        slack = 1e-6 if divisor > 1 or np.all(levels % 1 == 0) else 0.025
-        if np.abs(steps - np.rint(steps)).max() <= slack:
-            return float(np.round(offsets[-1] / n_steps, 12))
-    return 0.0
+        return _largest_step(np.union1d(levels % 1, [0, 1]))
+    step = _largest_step(levels)
+    if step == 0 or counts.sum() - counts.max() >= _SCORES_TO_SHOW_STEP:
+        return step
+    finer = _largest_step(np.union1d(np.round(levels % 1, 9), [0, 1]))
+    if finer > step or (
+        finer and len(levels) > 2 and (finer / step) ** (len(levels) - 1) < _LUCK
+    ):
+        return step
+    return finer
 
 
-def round_to_scale(predictions: ArrayLike, scores: ArrayLike) -> Scores:
-    """Round predictions to the step of the raters' ``scores``.
+def round_to_scale(
+    predictions: ArrayLike, scores: ArrayLike, step: float | None = None
+) -> Scores:
+    """Round predictions to the step of the raters' ``scores``, or to ``step``.
 
     Examples
     --------
@@ -92,11 +131,30 @@ def round_to_scale(predictions: ArrayLike, scores: ArrayLike) -> Scores:
     array([1. , 2.5])
     """
     predictions = np.asarray(predictions, dtype=np.float64)
-    step = score_step(scores)
+    step = score_step(scores) if step is None else step
     if step == 0:
         return predictions
-    origin = np.min(scores) % step
+    lowest = float(np.min(scores))
+    # Count from zero where the scale passes through it, so ties go as rint's do.
+    origin = lowest - step * round(lowest / step)
+    origin = 0.0 if abs(origin) <= _TYPING_SLACK * step and step % 1 else origin
     return np.round(np.rint((predictions - origin) / step) * step + origin, 9) + 0.0
+
+
+def _largest_step(levels: Scores) -> float:
+    """Find the largest step that two or more sorted levels lie on; 0 if none."""
+    offsets = levels - levels[0]
+    closest = np.diff(levels).min()
+    for divisor in range(1, 21):
+        n_steps = np.rint(offsets[-1] / closest * divisor)
+        if n_steps > _MOST_STEPS:
+            break
+        steps = offsets * n_steps / offsets[-1]
+        # Whole numbers are meant exactly.
+        slack = 1e-6 if divisor > 1 or np.all(levels % 1 == 0) else _TYPING_SLACK
+        if np.abs(steps - np.rint(steps)).max() <= slack:
+            return float(np.round(offsets[-1] / n_steps, 12))
+    return 0.0
 
 
 def _as_number(value: Any) -> float:
