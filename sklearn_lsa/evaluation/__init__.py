@@ -1,0 +1,1 @@
+"""Tune the dimensions, and judge scores against the raters'."""

@@ -1,0 +1,23 @@
+"""Scores from the number of words alone: the mark that a model has to beat."""
+
+import numpy as np
+
+from sklearn_lsa.evaluation.folds import Split
+from sklearn_lsa.scale import Scores
+from sklearn_lsa.scoring.calibration import calibrate
+from sklearn_lsa.text.tally import read_words
+
+
+def word_count_predictions(
+    texts: list[str], scores: Scores, splits: list[Split]
+) -> Scores:
+    """Predict each fold from the root of the word count, with the raters' spread."""
+    evidence = np.sqrt(np.diff(read_words(texts).offsets))[:, np.newaxis]
+    predictions = np.empty(len(scores))
+    for train, test in splits:
+        known = scores[train]
+        slopes, intercept = calibrate(evidence[train], known, rescale=True)
+        predictions[test] = np.clip(
+            evidence[test] @ slopes + intercept, known.min(), known.max()
+        )
+    return predictions

@@ -1,0 +1,220 @@
+"""Plot essays or words on a flat map of the space."""
+
+from collections.abc import Iterable
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import sparse
+from sklearn.decomposition import PCA
+from sklearn.preprocessing import normalize
+from sklearn.utils import check_array
+
+from sklearn_lsa.evaluation.displays.axes import axes_or_new, literal
+from sklearn_lsa.space.vectorizer_rule import fitted_vectorizer, vectorize
+from sklearn_lsa.text.documents import check_documents, rows_of
+
+_MOST_CATEGORIES = 20
+_MOST_LABELS = 300
+
+
+class SpaceMapDisplay:
+    """A map on which texts of like meaning lie close together.
+
+    Meaning is direction in the space, so the map shows the first two principal
+    components of the unit vectors. The space's own first dimension mostly shows length.
+
+    Parameters
+    ----------
+    vectors : {array-like, sparse array} of shape (n_texts, n_dimensions)
+        Vectors of essays or words.
+    labels : sequence of str, default=None
+        A name to write beside each point, for at most 300 points.
+    color : array-like of shape (n_texts,), default=None
+        Numbers, such as scores, or at most 20 categories to colour the points by.
+    color_name : str, default=None
+        The title of the colour key.
+
+    Attributes
+    ----------
+    coordinates : ndarray of shape (n_texts, 2)
+        Each text's place. A zero vector has no direction: it gets NaN, and the map
+        says how many were left out.
+    variance_ratio : ndarray of shape (2,)
+        The share of the directions' variance that each axis shows.
+    ax_ : matplotlib Axes
+        The axes drawn on.
+    figure_ : matplotlib Figure
+        Their figure.
+
+    Examples
+    --------
+    >>> from sklearn_lsa import SpaceMapDisplay
+    >>> SpaceMapDisplay([[1, 0, 0], [5, 0, 0], [0, 1, 1]]).variance_ratio.round(2)
+    array([1., 0.])
+    """
+
+    def __init__(
+        self,
+        vectors: ArrayLike,
+        *,
+        labels: Iterable[str] | None = None,
+        color: ArrayLike | None = None,
+        color_name: str | None = None,
+    ) -> None:
+        units = normalize(check_array(vectors, accept_sparse="csr", dtype=np.float64))
+        self.labels = _one_each(labels, "labels", units.shape[0])
+        self.color = _one_each(color, "color", units.shape[0])
+        self.color_name = color_name
+        if self.labels is not None and len(self.labels) > _MOST_LABELS:
+            raise ValueError(
+                f"A map has room for {_MOST_LABELS} labels, got {len(self.labels)}. "
+                "Plot fewer texts, or leave the labels out."
+            )
+        self.coordinates, self.variance_ratio = _flatten(units)
+
+    @classmethod
+    def from_estimator(
+        cls,
+        vectorizer: Any,
+        X: Iterable[str],
+        *,
+        labels: Iterable[str] | None = None,
+        color: ArrayLike | None = None,
+        color_name: str | None = None,
+        ax: Any = None,
+    ) -> Self:
+        """Map essays or words.
+
+        Parameters
+        ----------
+        vectorizer : transformer
+            A fitted ``LSAVectorizer`` or other text transformer.
+        X : iterable of str
+            The essays or words. For words, pass them as ``labels`` too.
+        labels : sequence of str, default=None
+            A name to write beside each point.
+        color : array-like of shape (n_texts,), default=None
+            Numbers or categories to colour the points by.
+        color_name : str, default=None
+            The title of the colour key.
+        ax : matplotlib Axes, default=None
+            Where to draw; by default, in a new figure.
+
+        Returns
+        -------
+        display : SpaceMapDisplay
+            The drawn display.
+        """
+        vectors = vectorize(fitted_vectorizer(vectorizer), check_documents(X))
+        return cls(vectors, labels=labels, color=color, color_name=color_name).plot(ax)
+
+    def plot(self, ax: Any = None) -> Self:
+        """Draw the map.
+
+        Parameters
+        ----------
+        ax : matplotlib Axes, default=None
+            Where to draw; by default, in a new figure.
+
+        Returns
+        -------
+        display : SpaceMapDisplay
+            This display.
+        """
+        self.ax_ = ax = axes_or_new(ax)
+        self.figure_ = ax.figure
+        self._draw_points(ax)
+        placed = ~np.isnan(self.coordinates[:, 0])
+        if self.labels is not None:
+            self._draw_labels(ax, self.labels[placed], self.coordinates[placed])
+        first, second = self.variance_ratio
+        ax.set(xticks=[], yticks=[], xlabel=f"First axis ({first:.0%} of variance)")
+        ax.set(ylabel=f"Second axis ({second:.0%})")
+        ax.set_aspect("equal", adjustable="datalim")
+        ax.margins(0.12)
+        if not placed.all():
+            note = f"Left out for having no known word: {np.count_nonzero(~placed)}"
+            ax.set_title(note, loc="right", fontsize="small")
+        return self
+
+    def _draw_points(self, ax: Any) -> None:
+        style = {"s": np.clip(6000 / len(self.coordinates), 4, 30), "linewidths": 0}
+        key_name = literal(self.color_name or "")
+        if self.color is None:
+            ax.scatter(*self.coordinates.T, **style)
+        elif self.color.dtype.kind in "iuf":
+            points = ax.scatter(
+                *self.coordinates.T, c=self.color, plotnonfinite=True, **style
+            )
+            points.set_cmap(points.get_cmap().with_extremes(bad="0.7"))
+            ax.figure.colorbar(points, ax=ax, label=key_name)
+        else:
+            numbers, names = pd.factorize(self.color, use_na_sentinel=False)
+            if len(names) > _MOST_CATEGORIES:
+                raise ValueError(
+                    f"color has {len(names)} categories, and a map can tell "
+                    f"{_MOST_CATEGORIES} apart. Merge some."
+                )
+            handles = [
+                # The ten default colours repeat, so the shape changes with them.
+                ax.scatter(
+                    *self.coordinates[numbers == n].T, marker="o^"[n // 10], **style
+                )
+                for n in range(len(names))
+            ]
+            ax.legend(handles, map(literal, names), title=key_name, fontsize="small")
+
+    @staticmethod
+    def _draw_labels(ax: Any, labels: Iterable[object], places: Any) -> None:
+        """Write each label, a line further off if it would cover an earlier one."""
+        size = np.ptp(places, axis=0).max() or 1
+        taken: list[tuple[float, float, float]] = []
+        for label, (x, y) in zip(labels, places, strict=True):
+            text = " ".join(str(label).split())
+            text = text if len(text) <= 30 else f"{text[:29]}…"
+            # In points, on a map of about the default size.
+            left, height, width = 250 * x / size, 250 * y / size, 5 * len(text) + 4
+            for shift in 0, 10, -10, 20, -20, 30, -30, 0:
+                if not any(
+                    abs(height + shift - level) < 9 and start - width < left < end
+                    for start, end, level in taken
+                ):
+                    break
+            taken.append((left, left + width, height + shift))
+            ax.annotate(
+                literal(text),
+                (x, y),
+                xytext=(4, shift),
+                textcoords="offset points",
+                va="center",
+                fontsize="small",
+            )
+
+
+def _one_each(values: Any, name: str, n_texts: int) -> "pd.Series[Any] | None":
+    if values is None:
+        return None
+    column = pd.Series(rows_of(values, name))
+    if len(column) != n_texts:
+        raise ValueError(f"There are {n_texts} texts but {len(column)} in {name}.")
+    return column
+
+
+def _flatten(units: Any) -> tuple[Any, Any]:
+    """Return the first two principal components of the rows that are not zero."""
+    placed = np.asarray(abs(units).sum(axis=1)).ravel() > 0
+    if np.count_nonzero(placed) < 2:
+        raise ValueError("A map needs at least two texts with a known word.")
+    rows = units[placed]
+    if sparse.issparse(rows) and min(rows.shape) <= 2:
+        rows = rows.toarray()
+    coordinates, shares = np.full((len(placed), 2), np.nan), np.zeros(2)
+    coordinates[placed] = 0
+    if abs(rows.max(axis=0) - rows.min(axis=0)).max() > 1e-9:
+        n_axes = min(2, *rows.shape)
+        pca = PCA(n_axes, random_state=0).set_output(transform="default")
+        coordinates[placed, :n_axes] = pca.fit_transform(rows)
+        shares[:n_axes] = pca.explained_variance_ratio_
+    return coordinates, shares

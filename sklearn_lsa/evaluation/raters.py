@@ -1,0 +1,84 @@
+"""Set the machine beside single raters, on their scale."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sklearn_lsa.evaluation.folds import Rows
+from sklearn_lsa.scale import Scores, round_to_scale, score_step
+
+# A third reader may overrule the raters on some essays, but not on many.
+_LEAST_SHARE_MATCHED = 0.8
+
+
+@dataclass(frozen=True)
+class Raters:
+    """Ratings of which some essays have several, and how the scores relate to them."""
+
+    ratings: Scores
+    #: The scores are this many times a single rating: 2 for the sum of two.
+    factor: int
+    #: Whether the scores combine ratings, which makes them easier to agree with.
+    combined: bool
+    #: What the scores are, in words.
+    relation: str
+    #: Each pair of ratings of one essay: its row, the earlier and the later rating.
+    rows: Rows
+    first: Scores
+    second: Scores
+    step: float
+
+    def as_rating(self, predictions: Scores) -> Scores:
+        """Turn predicted scores into the marks that a single rater would give."""
+        return round_to_scale(predictions / self.factor, self.first, self.step)
+
+
+def match_raters(scores: Scores, ratings: Scores) -> Raters | None:
+    """Find how ``scores`` come from ``ratings``; None if no essay has two ratings."""
+    missing = np.isnan(ratings)
+    counts = np.count_nonzero(~missing, axis=1)
+    if counts.max() < 2:
+        return None
+    # Move each essay's ratings to the left: a large panel leaves most cells empty.
+    order = np.argsort(missing, axis=1, kind="stable")[:, : counts.max()]
+    packed = np.take_along_axis(ratings, order, axis=1)
+    step = score_step(ratings[~missing])
+    rated = np.flatnonzero(counts)
+    factor = _factor(scores[rated], packed[rated], step, rated)
+
+    earlier, later = np.triu_indices(packed.shape[1], 1)
+    rows, pairs = np.nonzero(~np.isnan(packed[:, later]))
+    first, second = packed[rows, earlier[pairs]], packed[rows, later[pairs]]
+
+    several = packed[counts > 1]
+    single = scores[counts > 1] / factor
+    combined = not np.isclose(several, single[:, np.newaxis]).all(axis=0).any()
+    if not combined and factor == 1:
+        relation = "one rater's mark"
+    elif np.allclose(single, np.nanmean(several, axis=1), rtol=0, atol=0.01):
+        relation = "the sum of the ratings" if factor > 1 else "the ratings' mean"
+    else:
+        relation = "resolved from the ratings" + (factor > 1) * ", as a sum"
+    return Raters(packed, factor, combined, relation, rows, first, second, step)
+
+
+def _factor(scores: Scores, ratings: Scores, step: float, rows: Rows) -> int:
+    """Find how many ratings a score adds up, or refuse scores that do not fit them."""
+    means = np.nanmean(ratings, axis=1)
+    factor = min(
+        range(1, ratings.shape[1] + 1),
+        key=lambda factor: np.abs(scores / factor - means).mean(),
+    )
+    slack = max(step / 2, 0.01 * np.nanstd(ratings)) + 1e-9
+    low, high = np.nanmin(ratings, axis=1) - slack, np.nanmax(ratings, axis=1) + slack
+    matched = (low <= scores / factor) & (scores / factor <= high)
+    if matched.mean() < _LEAST_SHARE_MATCHED:
+        at = matched.argmin()
+        given = ", ".join(f"{r:g}" for r in ratings[at] if not np.isnan(r))
+        raise ValueError(
+            f"y cannot be matched to the scale of ratings: {1 - matched.mean():.0%} of "
+            f"the scores do not follow from their ratings. Row {rows[at]} has the "
+            f"score {scores[at]:g} and the ratings {given}. y must be one column of "
+            "ratings, their mean or their sum, with the rows in the same order."
+        )
+    return factor

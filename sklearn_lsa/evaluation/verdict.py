@@ -1,0 +1,112 @@
+"""Hold figures against the usual acceptance limits, and say what follows.
+
+The limits are those of Williamson, Xi and Breyer (2012).
+"""
+
+import math
+
+import pandas as pd
+
+from sklearn_lsa.evaluation.measures import Evidence
+
+Estimates = dict[object, tuple[float, float, float]]
+
+LEAST_QWK = 0.70
+MOST_BELOW_RATERS = 0.10
+MOST_SMD = 0.15
+MOST_SUBGROUP_SMD = 0.10
+#: Fewer essays than this say too little to meet or miss a limit.
+FEWEST_TO_JUDGE = 10
+
+
+def check_limits(evidence: Evidence, estimates: Estimates) -> pd.DataFrame:
+    """List each limit with its figure and the result."""
+    raters, n_essays = evidence.raters, len(evidence.scores)
+    n_double = 0 if raters is None else len(set(raters.rows.tolist()))
+    checks = []
+
+    def check(name: str, key: object, n: int, least: float, most: float) -> None:
+        value, low, high = estimates[key]
+        limit = f"at least {least:.2f}" if most == math.inf else f"within ±{most:.2f}"
+        # Rounding error must not decide a figure that lies on its limit.
+        least, most = least - 1e-9, most + 1e-9
+        if n < FEWEST_TO_JUDGE or math.isnan(value):
+            result, clear = "not judged", False
+        elif least <= value <= most:
+            result, clear = "met", least <= low and high <= most
+        else:
+            result, clear = "missed", high < least or low > most
+        checks.append((name, value, low, high, limit, result, clear))
+
+    # A mean or sum of ratings is steadier than one, which flatters whoever it judges.
+    if raters is not None and raters.combined and n_double >= FEWEST_TO_JUDGE:
+        key = "machine_vs_rater", "qwk"
+        check("QWK with a single rater", key, n_double, LEAST_QWK, math.inf)
+    else:
+        check("QWK", ("machine", "qwk"), n_essays, LEAST_QWK, math.inf)
+    if raters is not None:
+        key = "gaps", "raters"
+        check("QWK minus the raters'", key, n_double, -MOST_BELOW_RATERS, math.inf)
+    check("SMD", ("machine", "smd"), n_essays, -MOST_SMD, MOST_SMD)
+    for subgroup, rows in evidence.subgroups.items():
+        name = "SMD for {} = {}".format(*subgroup)
+        check(name, (subgroup, "smd"), len(rows), -MOST_SUBGROUP_SMD, MOST_SUBGROUP_SMD)
+    columns = ["check", "value", "low", "high", "limit", "result", "clear"]
+    return pd.DataFrame(checks, columns=columns).set_index("check")
+
+
+def has_passed(checks: pd.DataFrame) -> bool:
+    """Tell if agreement could be judged, and no limit was missed."""
+    results = checks["result"]
+    return results.iloc[0] == "met" and not (results == "missed").any()
+
+
+def write_verdict(checks: pd.DataFrame, estimates: Estimates) -> str:
+    """Say in a few sentences whether the machine's scores are fit for use."""
+    judged = checks[checks["result"] != "not judged"]
+    missed = judged[judged["result"] == "missed"]
+    if len(missed):
+        details = _listed(
+            [
+                f"{name} is {row['value']:.3f} and should be {row['limit']}"
+                for name, row in missed.iterrows()
+            ]
+        )
+        sentences = [
+            f"The machine misses {len(missed)} of the {len(judged)} acceptance "
+            f"limits checked: {details}."
+        ]
+    elif has_passed(checks):
+        sentences = [f"The machine meets all {len(judged)} acceptance limits checked."]
+    else:
+        return (
+            f"The machine cannot be judged: that takes at least {FEWEST_TO_JUDGE} "
+            "essays, with scores that differ."
+        )
+
+    if unclear := judged.index[~judged["clear"]].tolist():
+        sentences.append(
+            f"More essays could change the result for {_listed(unclear)}, where the "
+            "95% interval crosses the limit."
+        )
+    if skipped := checks.index[checks["result"] == "not judged"].tolist():
+        sentences.append(f"There is too little to judge {_listed(skipped)}.")
+    if ("gaps", "word_count") in estimates:
+        sentences.append(_against_word_count(*estimates["gaps", "word_count"]))
+    return " ".join(sentences)
+
+
+def _against_word_count(gap: float, low: float, high: float) -> str:
+    if low > 0:
+        return f"It beats counting words by {gap:.3f} in QWK."
+    if high < 0:
+        return f"Counting words does better, by {-gap:.3f} in QWK."
+    return "It is not clearly better than counting words."
+
+
+def _listed(items: list[str], most: int = 4) -> str:
+    if len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1} more"]
+    if len(items) == 1:
+        return items[0]
+    return f"{'; '.join(items[:-1])}{';' * (len(items) > 2)} and {items[-1]}"
