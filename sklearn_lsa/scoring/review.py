@@ -1,0 +1,81 @@
+"""Decide which essays a person must read, and say why."""
+
+import numpy as np
+
+from sklearn_lsa.scale import Scores
+from sklearn_lsa.scoring.essays import Essays, Mask
+from sklearn_lsa.scoring.screening import Uncounted
+from sklearn_lsa.scoring.usage import Familiarity
+
+# The share of its words that an essay may lose to one kind of screening unflagged.
+_MOST_UNCOUNTED = 0.25
+# Scrambled text has about no fluency; this share of the usual is the limit.
+_LEAST_FLUENCY = 0.35
+_FEWEST_PAIRS = 12
+_UNUSUAL_SHARE = 0.005
+
+
+class Reviewer:
+    """Compare essays with what is usual among the scored ones."""
+
+    def __init__(self, essays: Essays, familiar: Familiarity, likeness: Scores) -> None:
+        self.n_pairs = max(np.count_nonzero(familiar.new_pair), 1)
+        # Chance pairs a word in proportion to its uses, which outrun its holders.
+        n_uses = np.bincount(familiar.word_holders, minlength=essays.n_essays + 1)
+        n_words = np.bincount(
+            familiar.word_holders[familiar.new_word], minlength=len(n_uses)
+        )
+        self.uses = np.arange(len(n_uses)) * np.maximum(
+            n_uses / np.maximum(n_words, 1), 1
+        )
+        self.usual_fluency = np.median(self._fluency(essays, familiar))
+        self.least_likeness = 0.95 * np.quantile(likeness, _UNUSUAL_SHARE)
+        self.most_words = 1.5 * essays.per_essay().max()
+
+    def flags(
+        self,
+        essays: Essays,
+        familiar: Familiarity,
+        uncounted: Uncounted,
+        likeness: Scores,
+        gradable: Mask,
+    ) -> dict[str, Mask]:
+        """Mark, for each reason, the essays that it applies to."""
+        n_words = essays.per_essay()
+
+        def much(sentences: Mask) -> Mask:
+            lost = essays.per_essay(sentences[essays.word_sentences])
+            return lost > _MOST_UNCOUNTED * n_words
+
+        empty = n_words == 0
+        repeated, from_source = much(uncounted.repeated), much(uncounted.from_source)
+        explained = empty | repeated | from_source
+        halting = self._fluency(essays, familiar) < _LEAST_FLUENCY * self.usual_fluency
+        unlike = (likeness < self.least_likeness) | (n_words > self.most_words)
+        return {
+            "empty": empty,
+            "off topic": much(uncounted.off_topic) | (~gradable & ~explained),
+            "repeated": repeated,
+            "scrambled": halting
+            & (essays.per_essay(_known_pairs(familiar)) >= _FEWEST_PAIRS),
+            "copied from the source": from_source,
+            "unlike any scored essay": unlike & gradable,
+        }
+
+    def _fluency(self, essays: Essays, familiar: Familiarity) -> Scores:
+        """Average the log of how much more often than by chance each pair is used."""
+        uses = self.uses[familiar.word_holders]
+        by_chance = uses * np.roll(uses, 1) / self.n_pairs
+        # Holders level off at the number of essays, however often a pair is used.
+        by_chance = -familiar.n_others * np.expm1(
+            -by_chance / max(familiar.n_others, 1)
+        )
+        lift = np.log((familiar.pair_holders + 0.3) / (by_chance + 0.3))
+        known = _known_pairs(familiar)
+        return essays.per_essay(lift * known) / np.maximum(essays.per_essay(known), 1)
+
+
+def _known_pairs(familiar: Familiarity) -> Mask:
+    """Mark pairs of two known words, so that misspelling is not taken for disorder."""
+    known = familiar.word_holders > 0
+    return familiar.new_pair & known & np.roll(known, 1)
