@@ -2,19 +2,22 @@
 
 import copy
 from collections.abc import Collection, Iterable
+from functools import cached_property
 from typing import Any, Literal, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from sklearn_lsa.space import partitioned, storage
+from sklearn_lsa.space import lookup, partitioned, storage
 from sklearn_lsa.space.decomposition import LSASpace
 from sklearn_lsa.space.lanczos import Floats
 from sklearn_lsa.space.svd import Algorithm
 from sklearn_lsa.space.weighting import LogEntropyTransformer, Weighting
+from sklearn_lsa.space.word2vec import write_word2vec
 from sklearn_lsa.text.counter import WordCounter
 from sklearn_lsa.text.documents import TextInputMixin
 from sklearn_lsa.text.tally import Tokenizer
@@ -65,6 +68,9 @@ class LSAVectorizer(TextInputMixin, TransformerMixin, BaseEstimator):
     >>> vectorizer = LSAVectorizer(20).fit(load_heart().passages)
     >>> vectorizer.transform(["The heart pumps blood."]).shape
     (1, 20)
+    >>> cosines = vectorizer.similarity("oxygen", ["valve", "lungs"])
+    >>> cosines.loc["oxygen"].idxmax()
+    'lungs'
     """
 
     def __init__(
@@ -165,6 +171,71 @@ class LSAVectorizer(TextInputMixin, TransformerMixin, BaseEstimator):
         smaller.n_components = smaller.n_components_
         return smaller
 
+    def similarity(
+        self, a: lookup.Texts, b: lookup.Texts | None = None, *, paired: bool = False
+    ) -> Any:
+        """Measure the cosine between words or passages.
+
+        A text without a known word gets NaN, and a warning that names it.
+
+        Parameters
+        ----------
+        a : str or iterable of str
+            Words or passages.
+        b : str or iterable of str, default=None
+            What to compare them with; by default, each other.
+        paired : bool, default=False
+            Compare each text of ``a`` only with the text at its place in ``b``.
+
+        Returns
+        -------
+        cosines : float, DataFrame or Series
+            A float for two strings and a Series for pairs. Otherwise a row for each
+            text of ``a`` and a column for each of ``b``.
+        """
+        check_is_fitted(self)
+        return lookup.similarity(self, a, b, paired)
+
+    def nearest_words(self, text: lookup.Texts, n: int = 10) -> pd.DataFrame:
+        """Find the words closest to a word or passage, other than its own.
+
+        Parameters
+        ----------
+        text : str or iterable of str
+            One text, or many, which is far quicker than one at a time.
+        n : int, default=10
+            The number of words for each text.
+
+        Returns
+        -------
+        words : DataFrame
+            ``word`` and ``cosine``, best first; for many texts, after ``text`` and
+            ``rank``.
+
+        Raises
+        ------
+        ValueError
+            If the space knows no word at all. Other unknown words get a warning.
+        """
+        check_is_fitted(self)
+        return lookup.nearest_words(self, text, n)
+
+    def top_words(self, n: int = 10) -> pd.DataFrame:
+        """List the words that weigh most, with either sign, on each dimension.
+
+        Parameters
+        ----------
+        n : int, default=10
+            The number of words for each dimension.
+
+        Returns
+        -------
+        words : DataFrame
+            ``dimension``, ``rank``, ``word`` and ``loading``.
+        """
+        check_is_fitted(self)
+        return lookup.top_words(self, n)
+
     def save(self, path: storage.FilePath) -> None:
         """Write the fitted space to a file of plain arrays and JSON, with no pickle.
 
@@ -199,6 +270,20 @@ class LSAVectorizer(TextInputMixin, TransformerMixin, BaseEstimator):
         """
         return storage.load(cls, path, tokenizer)
 
+    def save_word2vec(self, path: storage.FilePath) -> None:
+        """Export the word vectors in word2vec text format, for gensim and others.
+
+        Each vector includes its word's global weight, so a text's direction is the
+        sum of ``ln(1 + count)`` times the vectors of its words.
+
+        Parameters
+        ----------
+        path : str or path
+            The file to write.
+        """
+        check_is_fitted(self)
+        write_word2vec(*lookup.word_vectors(self), path)
+
     def get_feature_names_out(
         self, input_features: ArrayLike | None = None
     ) -> NDArray[np.object_]:
@@ -223,6 +308,15 @@ class LSAVectorizer(TextInputMixin, TransformerMixin, BaseEstimator):
         """The number of dimensions kept."""
         return self.space_.n_components_
 
+    @cached_property
+    def _lexicon(self) -> lookup.Lexicon:
+        return lookup.Lexicon(self)
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = dict(super().__getstate__())
+        state.pop("_lexicon", None)
+        return state
+
     def _new_steps(self) -> tuple[WordCounter, LogEntropyTransformer, LSASpace]:
         """Build the unfitted steps, refusing bad parameters before any long work."""
         steps = (
@@ -246,6 +340,7 @@ class LSAVectorizer(TextInputMixin, TransformerMixin, BaseEstimator):
             weighted = weighting.fit_transform(counter.fit_transform(X))
             space.fit(weighted)
         self.counter_, self.weighting_, self.space_ = counter, weighting, space
+        self.__dict__.pop("_lexicon", None)
         return weighted
 
     def _weighted_counts(self, texts: Iterable[str]) -> sparse.csr_array:

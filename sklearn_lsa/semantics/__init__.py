@@ -1,0 +1,1 @@
+"""Uses of a space beyond scoring: search, tests, coherence and ordering."""

@@ -1,0 +1,114 @@
+"""Documents' vectors and words, kept in blocks so that adding more is cheap."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.utils.extmath import safe_sparse_dot
+
+from sklearn_lsa.semantics.directions import directions
+from sklearn_lsa.semantics.word_weights import WordWeights
+
+_BLOCK_SIZE = 8192
+# A word in a larger share of the documents is quicker to match as a dense row.
+_COMMON = 1 / 32
+
+Scores = NDArray[np.float32]
+
+
+@dataclass
+class _Block:
+    vectors: Any  # a float32 unit row for each document, dense or CSR
+    postings: sparse.csr_array  # a row for each word known when the block was made
+
+    def __len__(self) -> int:
+        return self.vectors.shape[0]
+
+
+class DocumentIndex:
+    """Match texts with documents, in the space and by their words.
+
+    ``word_weights`` is None when only the space is needed.
+    """
+
+    def __init__(self, vectorizer: Any, word_weights: WordWeights | None) -> None:
+        self.vectorizer = vectorizer
+        self.word_weights = word_weights
+        self.blocks: list[_Block] = []
+
+    def __len__(self) -> int:
+        return sum(map(len, self.blocks))
+
+    def add(self, documents: list[str]) -> None:
+        """Index more documents: all of them or, if one fails, none."""
+        blocks = self.blocks.copy()
+        for start in range(0, len(documents), _BLOCK_SIZE):
+            vectors, words = self.encode(documents[start : start + _BLOCK_SIZE], True)
+            block = _Block(vectors, words.T.tocsr())
+            # Joining blocks of like size keeps them few, and copies each one seldom.
+            while blocks and len(blocks[-1]) < min(2 * len(block), _BLOCK_SIZE):
+                block = _join(blocks.pop(), block)
+            blocks.append(block)
+        self.blocks = blocks
+
+    def encode(
+        self, texts: list[str], learn: bool = False
+    ) -> tuple[Any, sparse.csr_array]:
+        """Return the texts' float32 unit rows in the space, and over words."""
+        vectors = directions(self.vectorizer, texts).astype(np.float32)
+        if self.word_weights is None:
+            return vectors, sparse.csr_array((len(texts), 0), dtype=np.float32)
+        return vectors, self.word_weights.directions(texts, learn=learn)
+
+    def space_cosines(self, vectors: Any) -> Scores:
+        """Multiply rows in the space with every document's."""
+        scores = np.empty((vectors.shape[0], len(self)), np.float32)
+        for span, block in self._spans():
+            if sparse.issparse(vectors):
+                scores[:, span] = (vectors @ block.vectors.T).toarray()
+            else:
+                np.matmul(vectors, block.vectors.T, out=scores[:, span])
+        return scores
+
+    def add_word_cosines(self, words: sparse.csr_array, scores: Scores) -> None:
+        """Multiply rows over words with every document's, and add to ``scores``."""
+        if not words.nnz:
+            return
+        used = np.unique(words.indices)
+        for span, block in self._spans():
+            postings = block.postings
+            present = used[used < postings.shape[0]]
+            n_documents = postings.indptr[present + 1] - postings.indptr[present]
+            is_common = n_documents > _COMMON * len(block)
+            common, rare = present[is_common], present[~is_common]
+            part = words[:, common] @ postings[common].toarray()
+            matches = (words[:, rare] @ postings[rare]).tocoo()
+            part[matches.row, matches.col] += matches.data
+            scores[:, span] += part
+
+    def sum_vectors(self, weights: sparse.csr_array) -> Any:
+        """Sum the documents' vectors with each row of ``weights``."""
+        parts = (
+            safe_sparse_dot(weights[:, span], block.vectors)
+            for span, block in self._spans()
+        )
+        return sum(parts, start=next(parts))
+
+    def _spans(self) -> Iterator[tuple[slice, _Block]]:
+        start = 0
+        for block in self.blocks:
+            yield slice(start, start + len(block)), block
+            start += len(block)
+
+
+def _join(first: _Block, second: _Block) -> _Block:
+    stack = sparse.vstack if sparse.issparse(first.vectors) else np.vstack
+    earlier = first.postings.copy()
+    earlier.resize(second.postings.shape[0], len(first))
+    return _Block(
+        stack([first.vectors, second.vectors]),
+        sparse.hstack([earlier, second.postings], format="csr"),
+    )

@@ -1,0 +1,208 @@
+"""Answer synonym items and exam questions."""
+
+import re
+import warnings
+from collections.abc import Iterable
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import sparse
+
+from sklearn_lsa.semantics.directions import directions, is_known, paired_cosines
+from sklearn_lsa.semantics.index import DocumentIndex
+from sklearn_lsa.semantics.word_weights import WordWeights
+from sklearn_lsa.space.cosines import batches, largest, unit_rows
+from sklearn_lsa.space.unknown import quote
+from sklearn_lsa.space.vectorizer_rule import fitted_vectorizer
+from sklearn_lsa.text.documents import check_documents, one_or_many, rows_of
+from sklearn_lsa.text.sentences import split_sentences
+
+# Options are often near-synonyms in the space, so exact words count for more.
+_WORD_WEIGHT = 0.7
+_N_PASSAGES = 40
+# A passage half as relevant as the best one counts an eighth as much.
+_SHARPNESS = 3
+# A "not" elsewhere is mostly part of the story, not of what is asked.
+_ASKS_FOR_EXCEPTION = re.compile(
+    r"\w\s+(?:NOT|EXCEPT)\b"
+    r"|(?i:\b(?:all|each)\b[^.?]{0,200}\bexcept\b"
+    r"|^\s*(?:which|what|who)\b[^.?,]{0,45}\bnot\b)"
+)
+
+
+def answer_multiple_choice(
+    questions: str | Iterable[str],
+    options: Any,
+    vectorizer: Any,
+    passages: Iterable[str] | None = None,
+    *,
+    return_scores: bool = False,
+) -> Any:
+    """Choose an option for each question.
+
+    Without ``passages``, the choice is the option nearest to the question, as in
+    Landauer, Laham and Foltz. With them, it is the option that best matches the
+    sentences and passages nearest to the question, which suits exams. An English
+    question such as "Which is not ..." or "All ... except" gets the lowest score.
+
+    Parameters
+    ----------
+    questions : str or iterable of str
+        The questions, or the words whose synonyms are sought.
+    options : DataFrame, 2-D array or iterable of iterables of str
+        A row of options for each question; rows may differ in length. For a single
+        question given as a string, just its options.
+    vectorizer : transformer
+        A fitted text transformer, such as an ``LSAVectorizer``.
+    passages : iterable of str, default=None
+        The textbook, in paragraphs.
+    return_scores : bool, default=False
+        Also return each option's score.
+
+    Returns
+    -------
+    choices : ndarray of shape (n_questions,), or int for a single string
+        The position of each chosen option; the first, if several tie. It is -1, with
+        a warning, when no word of the question or of any option is known.
+    scores : DataFrame of shape (n_questions, n_options)
+        With ``return_scores``. The highest is chosen; NaN where there is no evidence.
+
+    Examples
+    --------
+    >>> from sklearn_lsa import LSAVectorizer, answer_multiple_choice
+    >>> from sklearn_lsa.datasets import load_heart
+    >>> book = load_heart().passages
+    >>> space = LSAVectorizer(20).fit(book)
+    >>> answer_multiple_choice(
+    ...     "What stops blood from flowing backward?",
+    ...     ["capillaries", "valves", "the lungs"],
+    ...     space,
+    ...     passages=book,
+    ... )
+    1
+    """
+    vectorizer = fitted_vectorizer(vectorizer)
+    is_single = isinstance(questions, str)
+    texts = one_or_many(questions, "questions")
+    rows = _check_options([options] if is_single else options, len(texts))
+    sizes = np.array([len(row) for row in rows], dtype=np.intp)
+    if passages is None:
+        support = _nearness(vectorizer, texts, rows)
+    else:
+        support = _support_in_book(vectorizer, texts, rows, passages)
+
+    scores = np.full((len(texts), sizes.max(initial=1)), np.nan)
+    scores[np.arange(scores.shape[1]) < sizes[:, np.newaxis]] = support
+    scores[np.array([bool(_ASKS_FOR_EXCEPTION.search(t)) for t in texts], bool)] *= -1
+    choices = np.nan_to_num(scores, nan=-np.inf).argmax(axis=1)
+    if len(unanswered := np.flatnonzero(np.isnan(scores).all(axis=1))):
+        choices[unanswered] = -1
+        warnings.warn(
+            f"Cannot answer {quote(texts[row] for row in unanswered)}: the question or "
+            "all its options have no known word. The choice is -1.",
+            stacklevel=2,
+        )
+    chosen = int(choices[0]) if is_single else choices
+    return (chosen, pd.DataFrame(scores)) if return_scores else chosen
+
+
+def _check_options(options: Any, n_questions: int) -> list[list[str]]:
+    is_table = len(getattr(options, "shape", ())) == 2
+    rows = np.asarray(options, object) if is_table else rows_of(options, "options")
+    if len(rows) != n_questions:
+        raise ValueError(
+            f"options must have a row for each of the {n_questions} questions, "
+            f"but has {len(rows)}."
+        )
+    checked = [check_documents(row, f"options[{i}]") for i, row in enumerate(rows)]
+    for i, row in enumerate(checked):
+        if len(row) < 2:
+            raise ValueError(f"options[{i}] needs at least 2 options, has {len(row)}.")
+    return checked
+
+
+def _flatten(rows: list[list[str]]) -> tuple[list[str], NDArray[np.intp]]:
+    """List all options, and the question that each belongs to."""
+    sizes = np.array([len(row) for row in rows], dtype=np.intp)
+    return list(chain.from_iterable(rows)), np.repeat(np.arange(len(rows)), sizes)
+
+
+def _nearness(
+    vectorizer: Any, questions: list[str], rows: list[list[str]]
+) -> NDArray[np.floating]:
+    options, owners = _flatten(rows)
+    asked = directions(vectorizer, questions)[owners]
+    offered = directions(vectorizer, options)
+    known = is_known(asked) & is_known(offered)
+    return np.where(known, paired_cosines(asked, offered), np.nan)
+
+
+def _support_in_book(
+    vectorizer: Any, questions: list[str], rows: list[list[str]], book: Iterable[str]
+) -> NDArray[np.floating]:
+    """Add up each option's support in sentences and in whole passages."""
+    passages = check_documents(book, "passages")
+    sentences = list(chain.from_iterable(map(split_sentences, passages)))
+    if not sentences:
+        raise ValueError("passages holds no words. Pass the book's text, or None.")
+    weights = WordWeights(vectorizer, passages)
+    support = []
+    for units in sentences, passages:
+        index = DocumentIndex(vectorizer, weights)
+        index.add(units)
+        parts = [
+            _support(index, questions[batch], rows[batch])
+            for batch in batches(len(questions), len(index))
+        ]
+        support.append(np.concatenate(parts))
+    return np.mean(support, axis=0)
+
+
+def _support(
+    index: DocumentIndex, questions: list[str], rows: list[list[str]]
+) -> NDArray[np.floating]:
+    """Measure how well each option matches the texts that match its question."""
+    options, owners = _flatten(rows)
+    vectors, words = index.encode(questions)
+    matches = _matches(index, vectors, words)
+    best = largest(matches, _N_PASSAGES)
+    relevance = np.take_along_axis(matches, best, axis=1)
+    relevance /= np.where(relevance[:, :1] > 0, relevance[:, :1], np.nan)
+
+    option_vectors, option_words = index.encode(options)
+    own_words = _telling_words(option_words, words, owners)
+    matches = _matches(index, option_vectors, own_words)
+    evidence = np.take_along_axis(matches, best[owners], axis=1)
+    support = np.linalg.norm(evidence * relevance[owners] ** _SHARPNESS, axis=1)
+
+    known = is_known(option_vectors) | is_known(option_words)
+    return np.where(np.bincount(owners, known)[owners] > 0, support, np.nan)
+
+
+def _matches(
+    index: DocumentIndex, vectors: Any, words: sparse.csr_array
+) -> NDArray[np.floating]:
+    scores = index.space_cosines((1 - _WORD_WEIGHT) * vectors)
+    index.add_word_cosines(_WORD_WEIGHT * words, scores)
+    return scores.clip(min=0, out=scores)
+
+
+def _telling_words(
+    options: sparse.csr_array, questions: sparse.csr_array, owners: NDArray[np.intp]
+) -> sparse.csr_array:
+    """Drop an option's words that its question has, or that all its rivals have."""
+    cells = options.tocoo()
+    width = options.shape[1]
+    owner = owners[cells.row]
+    keys = owner * width + cells.col
+    asked = questions.tocoo()
+    _, places, n_options = np.unique(keys, return_inverse=True, return_counts=True)
+    telling = n_options[places] < np.bincount(owners)[owner]
+    telling &= ~np.isin(keys, asked.row.astype(np.intp) * width + asked.col)
+    # An option with nothing of its own keeps what it has.
+    telling |= np.bincount(cells.row, telling)[cells.row] == 0
+    cells.data = cells.data * telling
+    return unit_rows(cells.tocsr())

@@ -1,0 +1,57 @@
+"""Cosines between many vectors, and the largest of them, in bounded memory."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.utils.extmath import row_norms
+
+_CELLS_PER_BATCH = 2**22
+# With fewer rows, a product waits for memory rather than for arithmetic.
+_FEWEST_ROWS = 128
+_COLUMNS_PER_GROUP = 32
+
+
+def unit_rows(vectors: Any) -> Any:
+    """Scale dense or CSR rows to length 1; zero rows stay zero."""
+    lengths = row_norms(vectors)
+    inverse = 1 / np.where(lengths > 0, lengths, 1)
+    if not sparse.issparse(vectors):
+        return vectors * inverse[:, np.newaxis]
+    units = vectors.copy()
+    units.data *= np.repeat(inverse, np.diff(units.indptr))
+    return units
+
+
+def batches(n_rows: int, n_columns: int) -> Iterator[slice]:
+    """Cut the rows of a table of scores so that only a part is ever in memory."""
+    size = max(_FEWEST_ROWS, _CELLS_PER_BATCH // max(n_columns, 1))
+    # No rows still make one batch, so that results keep their shape.
+    return (slice(start, start + size) for start in range(0, max(n_rows, 1), size))
+
+
+def largest(scores: NDArray[np.floating], n: int) -> NDArray[np.intp]:
+    """Find the columns of each row's ``n`` best scores: best first, ties in order."""
+    n_rows, width = scores.shape
+    n = min(n, width)
+    n_groups = width // _COLUMNS_PER_GROUP
+    if n_groups >= 4 * n:
+        # At least n scores reach the n-th largest group maximum, and few more do.
+        # Maxima cost a fraction of what partitioning whole rows would.
+        grouped = scores[:, : n_groups * _COLUMNS_PER_GROUP]
+        peaks = grouped.reshape(n_rows, _COLUMNS_PER_GROUP, n_groups).max(axis=1)
+    else:
+        peaks = scores
+    floor = np.partition(peaks, -n)[:, [-n]]
+    chosen = scores >= floor
+    # Thousands can tie at the floor, as when nothing matches. The first n will do.
+    if np.count_nonzero(chosen) > 4 * n * n_rows:
+        for row in range(n_rows):
+            chosen[row, np.flatnonzero(scores[row] == floor[row])[n:]] = False
+
+    rows, columns = np.divmod(np.flatnonzero(chosen), width)
+    order = np.lexsort((-scores[rows, columns], rows))
+    starts = np.searchsorted(rows, np.arange(n_rows))
+    return columns[order[starts[:, np.newaxis] + np.arange(n)]]
