@@ -1,20 +1,99 @@
 """The paper's geometry: what each turn adds to the span of the earlier turns."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.preprocessing import normalize
 
+Floats = NDArray[np.float64]
 
-def novelties(vectors: ArrayLike) -> NDArray[np.float64]:
-    """Measure the part of each unit row that is outside the earlier rows' span."""
+#: A squared length below this is rounding error.
+NEGLIGIBLE = 1e-9
+
+
+class Span:
+    """The span of unit vectors that arrive one at a time.
+
+    This is Gram-Schmidt on dot products alone, so a vector may have any number of
+    dimensions. It follows how much of some unit targets lies inside the span.
+    """
+
+    def __init__(self, n_targets: int = 0) -> None:
+        self.n_vectors = self.rank = 0
+        #: The squared length of each target's projection.
+        self.inside = np.zeros(n_targets)
+        # Row i of these is basis vector i: the vector that brought it, its recipe
+        # from those vectors, and the targets' coordinates along it.
+        self._members = np.zeros(16, np.intp)
+        self._recipes = np.zeros((16, 16))
+        self._targets = np.zeros((16, n_targets))
+
+    def add(self, products: Floats, cosines: Floats) -> tuple[float, Floats]:
+        """Add a unit or zero vector.
+
+        Parameters
+        ----------
+        products : ndarray
+            Its dot products with all earlier vectors, and then with itself.
+        cosines : ndarray of shape (n_targets,)
+            Its dot products with the targets.
+
+        Returns
+        -------
+        novelty : float
+            The length of its part outside the span so far.
+        gains : ndarray of shape (n_targets,)
+            The targets' signed coordinates along that part.
+        """
+        rank, number = self.rank, self.n_vectors
+        self.n_vectors += 1
+        recipes = self._recipes[:rank, :rank]
+        coordinates = recipes @ products[self._members[:rank]]
+        outside = products[number] - coordinates @ coordinates
+        recipe = coordinates @ recipes
+        # Rounding grows with the weights needed to rebuild the vector.
+        if outside <= NEGLIGIBLE + 1e-14 * (recipe @ recipe):
+            return 0.0, np.zeros_like(self.inside)
+
+        novelty = min(math.sqrt(outside), 1.0)
+        gains = (cosines - coordinates @ self._targets[:rank]) / novelty
+        if rank == len(self._members):
+            self._members = np.pad(self._members, (0, rank))
+            self._recipes = np.pad(self._recipes, (0, rank))
+            self._targets = np.pad(self._targets, [(0, rank), (0, 0)])
+        self._members[rank] = number
+        self._recipes[rank, :rank] = -recipe / novelty
+        self._recipes[rank, rank] = 1 / novelty
+        self._targets[rank] = gains
+        self.inside = self.inside + gains**2
+        self.rank += 1
+        return novelty, gains
+
+    def extend(self, products: Floats, cosines: Floats) -> None:
+        """Add several vectors, with a row of each argument for each."""
+        for row in zip(products, cosines, strict=True):
+            self.add(*row)
+
+
+def novelties(vectors: ArrayLike) -> Floats:
+    """Measure the part of each unit row that is outside the earlier rows' span.
+
+    Examples
+    --------
+    >>> novelties([[2, 0], [0, 0], [3, 4], [1, 1]])
+    array([1. , 0. , 0.8, 0. ])
+    """
     units = normalize(np.asarray(vectors, dtype=np.float64))
-    basis = np.empty((min(units.shape), units.shape[1]))
+    span, no_targets = Span(), np.zeros(0)
     lengths = np.zeros(len(units))
-    rank = 0
-    for row, rest in enumerate(units):
-        for _ in range(2):
-            rest = rest - (basis[:rank] @ rest) @ basis[:rank]
-        if (length := np.linalg.norm(rest)) > 1e-6:
-            basis[rank], lengths[row] = rest / length, length
-            rank += 1
+    for row, unit in enumerate(units):
+        if span.rank == len(unit):
+            break
+        lengths[row], _ = span.add(units[: row + 1] @ unit, no_targets)
     return lengths
+
+
+def coverage_from(inside: Floats) -> Floats:
+    """Turn squared projections into lengths, so that none is 0 and all is 1."""
+    return np.sqrt(np.where(inside > 1 - NEGLIGIBLE, 1, inside * (inside > NEGLIGIBLE)))

@@ -1,0 +1,146 @@
+"""Plot coverage turn by turn."""
+
+import textwrap
+from collections.abc import Sequence
+from typing import Any, Self
+
+import pandas as pd
+
+from sklearn_lsa.extras import import_extra
+from sklearn_lsa.parameters import check_choice
+from sklearn_lsa.tutoring.coverage import SpanCoverage
+
+
+class CoverageDisplay:
+    """Coverage after each turn, beside the cosine of the summed turns.
+
+    Build one with ``from_estimator``, or from a ``Dialogue.trace``.
+
+    Parameters
+    ----------
+    trace : DataFrame
+        As ``SpanCoverage.trace`` returns it.
+    threshold : float, default=None
+        Drawn as a level line.
+    names : list of str, default=None
+        What the legend calls each expectation.
+
+    Attributes
+    ----------
+    figure_ : matplotlib Figure
+        The figure drawn on.
+    ax_ : matplotlib Axes
+        The axes drawn on.
+    coverage_lines_ : list of matplotlib Line2D
+        The coverage of each expectation shown.
+    sum_lines_ : list of matplotlib Line2D
+        The vector sum's cosine with each.
+
+    Examples
+    --------
+    >>> from sklearn_lsa import CoverageDisplay, SpanCoverage
+    >>> model = SpanCoverage(["The heart pumps blood."]).fit()
+    >>> turns = ["It moves blood.", "The heart pumps blood.", "Is that all?"]
+    >>> display = CoverageDisplay.from_estimator(model, turns)
+    >>> display.coverage_lines_[0].get_ydata()[1:]
+    array([1., 1.])
+    """
+
+    def __init__(
+        self,
+        trace: pd.DataFrame,
+        *,
+        threshold: float | None = None,
+        names: Sequence[str] | None = None,
+    ) -> None:
+        self.trace = trace
+        self.threshold = threshold
+        self.names = names
+
+    @classmethod
+    def from_estimator(
+        cls,
+        estimator: SpanCoverage,
+        turns: Any,
+        *,
+        expectations: Sequence[int] | None = None,
+        ax: Any = None,
+    ) -> Self:
+        """Trace one answer and plot it.
+
+        Parameters
+        ----------
+        estimator : SpanCoverage
+            A fitted estimator.
+        turns : str, or list of turns
+            As for ``SpanCoverage.trace``.
+        expectations : list of int, default=None
+            The positions of the expectations to show; all by default.
+        ax : matplotlib Axes, default=None
+            Where to draw; a new figure by default.
+
+        Returns
+        -------
+        display : CoverageDisplay
+            The plotted display.
+        """
+        trace = estimator.trace(turns)
+        texts = estimator.expectations_
+        names = texts if isinstance(texts, list) else None
+        display = cls(trace, threshold=estimator.threshold, names=names)
+        return display.plot(ax, expectations=expectations)
+
+    def plot(
+        self, ax: Any = None, *, expectations: Sequence[int] | None = None
+    ) -> Self:
+        """Draw the display.
+
+        Parameters
+        ----------
+        ax : matplotlib Axes, default=None
+            Where to draw; a new figure by default.
+        expectations : list of int, default=None
+            The positions of the expectations to show; all by default.
+
+        Returns
+        -------
+        self : object
+            This display.
+        """
+        if self.trace.empty:
+            raise ValueError("There is nothing to plot: give at least one turn.")
+        known = self.trace["expectation"].unique().tolist()
+        shown = known if expectations is None else list(expectations)
+        for number in shown:
+            check_choice(number, "Each of expectations", known)
+        pyplot = import_extra("matplotlib.pyplot", "plot")
+        if ax is None:
+            _, ax = pyplot.subplots(figsize=(9, 4), layout="constrained")
+
+        self.coverage_lines_, self.sum_lines_ = [], []
+        for number in shown:
+            rows = self.trace[self.trace["expectation"] == number]
+            turns, coverage, sums = rows[["turn", "coverage", "sum_cosine"]].T.values
+            [line] = ax.plot(turns, coverage, ".-", label=self._label(number))
+            self.coverage_lines_.append(line)
+            self.sum_lines_ += ax.plot(turns, sums, ".--", c=line.get_c(), alpha=0.55)
+        # Empty lines, so that the legend explains each style once.
+        ax.plot([], "-", c="grey", label="span coverage")
+        ax.plot([], "--", c="grey", label="cosine of the vector sum")
+        if self.threshold is not None:
+            ax.axhline(self.threshold, c="grey", ls=":", lw=1, label="threshold")
+
+        lowest = min(0, self.trace["sum_cosine"].min())
+        ax.set(xlabel="Turn", ylabel="Coverage", ylim=(lowest - 0.03, 1.03))
+        ax.xaxis.set_major_locator(pyplot.MaxNLocator(integer=True, min_n_ticks=1))
+        legend = ax.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+        for label in legend.get_texts():
+            label.set_parse_math(False)  # a dollar sign is no formula
+        self.figure_, self.ax_ = ax.figure, ax
+        return self
+
+    def _label(self, number: int) -> str:
+        if self.names is None:
+            return f"expectation {number}"
+        lines = textwrap.wrap(self.names[number], 36, max_lines=2, placeholder="…")
+        return f"{number}: " + "\n".join(lines)

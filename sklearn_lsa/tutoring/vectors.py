@@ -1,0 +1,118 @@
+"""Vectors with a dense part, for meaning, and a sparse part, for spelling."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.utils.extmath import row_norms
+
+from sklearn_lsa.tutoring.span import Floats
+
+
+@dataclass
+class Vectors:
+    """Rows whose two parts lie side by side.
+
+    The sparse part gains columns as new words arrive, so its width may differ from
+    one set of rows to the next. Missing columns are zeros.
+    """
+
+    dense_part: Floats
+    sparse_part: sparse.csr_array
+
+    @classmethod
+    def of(cls, matrix: Any) -> Self:
+        """Wrap a dense or sparse matrix."""
+        n_rows = matrix.shape[0]
+        if sparse.issparse(matrix):
+            return cls(np.zeros((n_rows, 0)), matrix)
+        return cls(matrix, sparse.csr_array((n_rows, 0)))
+
+    def __len__(self) -> int:
+        return len(self.dense_part)
+
+    def __getitem__(self, rows: NDArray[np.integer]) -> "Vectors":
+        return Vectors(self.dense_part[rows], self.sparse_part[rows])
+
+    def lengths(self) -> Floats:
+        """Return the length of each row."""
+        dense = row_norms(self.dense_part, squared=True)
+        return np.sqrt(dense + row_norms(self.sparse_part, squared=True))
+
+    def scaled(self, factors: Floats) -> "Vectors":
+        """Multiply each row by its factor."""
+        part = self.sparse_part
+        cells = part.data * np.repeat(factors, np.diff(part.indptr))
+        return Vectors(
+            self.dense_part * factors[:, None],
+            sparse.csr_array((cells, part.indices, part.indptr), part.shape),
+        )
+
+    def units(self) -> "Vectors":
+        """Bring rows to length 1, leaving zero rows as they are."""
+        lengths = self.lengths()
+        return self.scaled(1 / np.where(lengths > 0, lengths, 1))
+
+    def mixed(self, weights: sparse.csr_array) -> "Vectors":
+        """Return weighted sums of the rows, one for each row of ``weights``."""
+        return Vectors(weights @ self.dense_part, weights @ self.sparse_part)
+
+    def stacked(self, other: "Vectors") -> "Vectors":
+        """Return these rows followed by those of ``other``."""
+        return Vectors(
+            np.vstack([self.dense_part, other.dense_part]),
+            sparse.vstack(_equally_wide(self, other), format="csr"),
+        )
+
+    def products(self, other: "Vectors") -> Floats:
+        """Return the dot product of each row with each row of ``other``."""
+        mine, theirs = _equally_wide(self, other)
+        return self.dense_part @ other.dense_part.T + (mine @ theirs.T).toarray()
+
+
+class GroupProducts:
+    """The dot products within each group of consecutive rows, and no others."""
+
+    def __init__(self, vectors: Vectors, groups: NDArray[np.intp]) -> None:
+        self.bounds = np.flatnonzero(np.diff(groups, prepend=-1, append=-1))
+        blocks = (vectors.dense_part[a:b] for a, b in pairwise(self.bounds.tolist()))
+        self._cells = np.concatenate([(block @ block.T).ravel() for block in blocks])
+        sizes = np.diff(self.bounds)
+        widths = np.repeat(sizes, sizes)
+        # Rows i and j have their product in cell _origins[i] + j.
+        self._origins = np.cumsum(widths) - widths - np.repeat(self.bounds[:-1], sizes)
+
+        apart = _part_columns(vectors.sparse_part, groups)
+        products = (apart @ apart.T).tocoo()
+        self._cells[self._origins[products.row] + products.col] += products.data
+
+    def among(self, rows: NDArray[np.intp]) -> Floats:
+        """Return a Gram matrix for each list of rows, all from one group."""
+        return self._cells[self._origins[rows][..., None] + rows[..., None, :]]
+
+
+def _part_columns(matrix: sparse.csr_array, groups: NDArray[np.intp]) -> Any:
+    """Give each group its own copy of each column, so that groups share none."""
+    columns = matrix.tocsc()
+    starts = np.ones(columns.nnz + 1, bool)
+    starts[1:-1] = np.diff(groups[columns.indices]) != 0
+    starts[columns.indptr] = True
+    bounds = np.flatnonzero(starts).astype(columns.indices.dtype)
+    shape = len(groups), len(bounds) - 1
+    return sparse.csc_array((columns.data, columns.indices, bounds), shape)
+
+
+def _equally_wide(*both: Vectors) -> list[sparse.csr_array]:
+    parts = [vectors.sparse_part for vectors in both]
+    width = max(part.shape[1] for part in parts)
+    return [
+        part
+        if part.shape[1] == width
+        else sparse.csr_array(
+            (part.data, part.indices, part.indptr), (part.shape[0], width)
+        )
+        for part in parts
+    ]
