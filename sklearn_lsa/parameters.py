@@ -1,7 +1,7 @@
 """Checks on parameters, stricter than ``check_scalar``, which lets NaN and True by."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Hashable
 from numbers import Integral, Real
 from typing import Any
 
@@ -30,6 +30,6 @@ def check_number(
 
 def check_choice(value: Any, name: str, choices: Collection[Any]) -> None:
     """Refuse a ``value`` that is none of ``choices``."""
-    if value not in list(choices):
+    if not isinstance(value, Hashable) or value not in list(choices):
         listed = ", ".join(map(repr, choices))
         raise ValueError(f"{name} must be one of {listed}; got {value!r}.")

@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from sklearn.utils.validation import check_is_fitted
 
-from sklearn_lsa.parameters import check_count
+from sklearn_lsa.parameters import check_choice, check_count
 from sklearn_lsa.text.documents import TextInputMixin, check_documents
 from sklearn_lsa.text.tally import Tokenizer, read_words
 from sklearn_lsa.text.words import normalize
@@ -183,10 +183,11 @@ class WordCounter(
             check_count(self.max_features, "max_features")
         if self.tokenizer is not None and not callable(self.tokenizer):
             raise TypeError(f"tokenizer must be a function, got {self.tokenizer!r}.")
-        if isinstance(self.stop_words, str) and self.stop_words != "english":
-            raise ValueError(
-                f"stop_words must be 'english' or a list, got {self.stop_words!r}."
-            )
+        if isinstance(self.stop_words, str):
+            check_choice(self.stop_words, "stop_words, if no list,", ["english"])
+        elif not isinstance(self.stop_words, Collection | None):
+            # An iterator would be empty at the second fit.
+            raise TypeError(f"stop_words must be a list, got {self.stop_words!r}.")
 
     def _choose_words(
         self, words: list[str], text_counts: NDArray[np.integer], n_texts: int
@@ -212,7 +213,7 @@ class WordCounter(
             kept = kept[np.sort(commonest[: self.max_features])]
 
         self.words_ = np.array(words, dtype=object)[kept]
-        vars(self).pop("vocabulary_", None)
+        self.__dict__.pop("vocabulary_", None)
         return kept
 
     def _stop_words(self) -> Collection[str]:

@@ -30,6 +30,8 @@ def one_or_many(texts: Any, name: str) -> list[str]:
 
 def rows_of(documents: Any, name: str = "X") -> list[Any]:
     """List the rows of a one-column container without looking inside them."""
+    if isinstance(documents, np.ndarray) and documents.ndim == 0:
+        documents = documents.item()
     if isinstance(documents, str | bytes):
         raise TypeError(
             f"{name} must be a collection of texts, but is one "
@@ -52,6 +54,13 @@ def rows_of(documents: Any, name: str = "X") -> list[Any]:
         if hasattr(documents, to_list):
             return getattr(documents, to_list)()
     return list(documents)
+
+
+def refuse_texts(X: Any, remedy: str) -> None:
+    """Refuse a column of texts that was given to a numeric estimator."""
+    is_column = isinstance(X, list | tuple) or getattr(X, "ndim", None) == 1
+    if is_column and isinstance(next(iter(X), None), str):
+        raise ValueError(f"X holds texts, but this step takes numbers. {remedy}")
 
 
 def not_text_error(value: Any, place: str) -> Exception:

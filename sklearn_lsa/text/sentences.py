@@ -15,7 +15,8 @@ _BOUNDARY = regex.compile(
     rf"""
       [[\p{{Sentence_Terminal}}…]--.][\p{{Sentence_Terminal}}…]*+{_CLOSERS}
     | \.(?<!(?:{_ABBREVIATION}|{_INITIAL}|^\s{{0,8}}\d{{1,2}})\.)
-      (?: \p{{Sentence_Terminal}}*+(*SKIP){_CLOSERS}(?=\s|$|\p{{Lu}}\p{{Ll}}|I\s|\p{{Lo}}) )
+      \p{{Sentence_Terminal}}*+(*SKIP){_CLOSERS}
+      (?=\s|$|\p{{Lu}}\p{{Ll}}|I\s|\p{{Lo}})
     | \n[ \t\r]*+(?:\n\s*+|(?=[-*•]\s|\d{{1,2}}[.)]\s))
     | \u2029
     """,

@@ -3,15 +3,21 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from itertools import count, repeat
+from itertools import count, pairwise, repeat
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from sklearn_lsa.text.words import split_chunks
+from sklearn_lsa.text.chunks import find_chunks
+from sklearn_lsa.text.documents import check_text
+from sklearn_lsa.text.words import split_chunks, split_words
 
 Tokenizer = Callable[[str], Iterable[str]]
+
+# In characters: below this, setting up arrays costs more than it saves.
+_SHORT_INPUT = 10_000
+_BATCH = 2**22
 
 
 @dataclass(frozen=True)
@@ -55,11 +61,14 @@ class WordSequences:
 def read_words(texts: list[str], tokenizer: Tokenizer | None = None) -> WordSequences:
     """Split texts into words, as ``split_words`` or ``tokenizer`` does for one."""
     if tokenizer is not None:
-        return _number(map(tokenizer, texts))
+        found = _number(map(_check_tokens, map(tokenizer, texts)))
+        for word in found.words:
+            check_text(word, "Each word from the tokenizer")
+        return found
+    if sum(map(len, texts)) < _SHORT_INPUT:
+        return _number(map(split_words, texts))
 
-    # Splitting on white space is far quicker than the word pattern, which then
-    # has to run only once for each distinct chunk.
-    chunks = _number(map(str.split, texts))
+    chunks = _read_chunks(texts)
     pieces = _number([["\n"], split_chunks(chunks.words)])
     is_break = pieces.ids == 0
     word_ids = pieces.ids[~is_break] - 1
@@ -73,14 +82,38 @@ def read_words(texts: list[str], tokenizer: Tokenizer | None = None) -> WordSequ
     return WordSequences(pieces.words[1:], word_ids[positions], starts[chunks.offsets])
 
 
+def _read_chunks(texts: list[str]) -> WordSequences:
+    """Find the chunks of the texts, in batches that bound the working memory."""
+    batch_of_text = np.cumsum(list(map(len, texts))) // _BATCH
+    cuts = np.flatnonzero(np.diff(batch_of_text)) + 1
+    numbers: defaultdict[bytes, int] = defaultdict(count().__next__)
+    ids, sizes = [], []
+    for start, stop in pairwise([0, *cuts, len(texts)]):
+        chunks, order, n_chunks = find_chunks(texts[start:stop])
+        ids.append(np.fromiter(map(numbers.__getitem__, chunks), np.int32)[order])
+        sizes.append(n_chunks)
+    distinct = b"\n".join([*numbers, b""]).decode(errors="surrogatepass")
+    return WordSequences(
+        distinct.split("\n")[:-1],
+        np.concatenate(ids),
+        np.cumsum(np.concatenate([[0], *sizes])),
+    )
+
+
+def _check_tokens(tokens: object) -> Iterable[str]:
+    if isinstance(tokens, str) or not isinstance(tokens, Iterable):
+        raise TypeError(
+            f"tokenizer must return a list of words, got {type(tokens).__name__}."
+        )
+    return tokens
+
+
 def _number(token_lists: Iterable[Iterable[str]]) -> WordSequences:
-    """Number tokens in order of first appearance."""
+    """Give tokens numbers in order of first appearance."""
     numbers: defaultdict[str, int] = defaultdict(count().__next__)
     ids: list[int] = []
     offsets = [0]
     for tokens in token_lists:
-        if isinstance(tokens, str):
-            raise TypeError("tokenizer must return a list of words, not one string.")
         ids.extend(map(numbers.__getitem__, tokens))
         offsets.append(len(ids))
     return WordSequences(

@@ -12,7 +12,8 @@ _UNSPACED = (
 )
 _LETTER = rf"[[\p{{L}}\p{{N}}]--{_UNSPACED}]"
 _RUN = rf"{_LETTER}[{_LETTER}[\p{{M}}--{_UNSPACED}]]*+"
-_WORD = rf"{_RUN}(?:(?:'|(?<=\d)[.,](?=\d)){_RUN})*+|{_UNSPACED}++"
+# The first choice is only a short cut for the commonest kind of word.
+_WORD = rf"[a-z]++(?=[ \n])|{_RUN}(?:(?:'|(?<=\d)[.,](?=\d)){_RUN})*+|{_UNSPACED}++"
 
 _WORDS = regex.compile(_WORD, regex.V1)
 _WORDS_AND_BREAKS = regex.compile(rf"\n|{_WORD}", regex.V1)
