@@ -16,9 +16,11 @@ from sklearn.utils import Tags, check_array, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from sklearn_lsa.parameters import check_choice, check_count, check_number
+from sklearn_lsa.space.isolated import isolated_columns
 from sklearn_lsa.space.lanczos import NEGLIGIBLE, Floats
 from sklearn_lsa.space.products import multiply
 from sklearn_lsa.space.svd import Algorithm, randomized_svd, truncated_svd
+from sklearn_lsa.text.documents import refuse_texts
 
 _AUTO_DIMENSIONS = 300
 _FLOATS = [np.float64, np.float32]
@@ -103,24 +105,30 @@ class LSASpace(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
             The fitted space.
         """
         k = self._check_parameters()
-        X = validate_data(self, X, accept_sparse="csr", dtype=_FLOATS)
-        columns, matrix, scale = _used_columns_scaled(X)
-        if self.algorithm == "randomized" and X.shape[1] > 1:
-            values, vectors = randomized_svd(X, k, self.random_state)
+        refuse_texts(X, "LSAVectorizer takes texts.")
+        given = validate_data(self, X, accept_sparse="csr", dtype=_FLOATS)
+        columns, matrix, scale = _used_columns_scaled(given)
+        if self.algorithm == "randomized" and given.shape[1] > 1:
+            values, vectors = randomized_svd(given, k, self.random_state)
             values, vectors = values / scale, vectors[columns]
+            # This solver's values fall short of what its vectors hold.
+            strengths = np.linalg.norm(matrix @ vectors, axis=0)
         else:
             rng = check_random_state(self.random_state)
             values, vectors = truncated_svd(matrix, k, self.algorithm, rng)
+            vectors[isolated_columns(matrix, vectors)] = 0
+            strengths = values
 
         cells = matrix.data if sparse.issparse(matrix) else matrix.ravel()
         self._set_solution(
             columns,
             values,
             vectors,
-            dtype=X.dtype,
-            n_passages=X.shape[0],
+            dtype=given.dtype,
+            n_passages=given.shape[0],
             column_sums=matrix.sum(axis=0),
             sum_of_squares=cells @ cells,
+            strengths=strengths,
         )
         self.singular_values_ *= scale
         return self
@@ -226,6 +234,7 @@ class LSASpace(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         n_passages: int,
         column_sums: Floats,
         sum_of_squares: float,
+        strengths: Floats | None = None,
     ) -> None:
         """Store singular pairs, given sums over the matrix that they come from."""
         if self.n_components not in ("auto", len(values)):
@@ -243,8 +252,9 @@ class LSASpace(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         self.n_components_ = len(values)
 
         means = column_sums @ self.column_vectors_
-        variances = np.maximum(values**2 - means**2 / n_passages, 0)
-        total = sum_of_squares - column_sums @ column_sums / n_passages
+        strengths = values if strengths is None else strengths
+        variances = np.maximum(strengths**2 - means**2 / n_passages, 0)
+        total = float(sum_of_squares - column_sums @ column_sums / n_passages)
         if total <= NEGLIGIBLE * sum_of_squares:
             total = np.inf
         self.explained_variance_ratio_ = (variances / total).astype(dtype)

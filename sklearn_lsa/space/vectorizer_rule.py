@@ -40,6 +40,11 @@ def fit_vectorizer(
     if isinstance(vectorizer, FrozenEstimator):
         return fitted_vectorizer(vectorizer)
     _check_transformer(vectorizer)
+    if not hasattr(vectorizer, "get_params"):
+        raise TypeError(
+            f"{type(vectorizer).__name__} is no scikit-learn estimator, so it cannot "
+            "be cloned. Pass FunctionTransformer(vectorizer.transform)."
+        )
     refuse_unfrozen(vectorizer)
     return clone(vectorizer).fit(texts, y)
 
@@ -64,6 +69,11 @@ def vectorize(vectorizer: Any, texts: list[str]) -> Any:
         cells = vectors.data
     else:
         cells = vectors = np.asarray(vectors, dtype=np.float64)
+    if vectors.ndim != 2 or vectors.shape[0] != len(texts):
+        raise ValueError(
+            f"{type(vectorizer).__name__} gave shape {vectors.shape} for {len(texts)} "
+            "texts. A vectorizer must give one row for each text."
+        )
     if not np.isfinite(cells).all():
         raise ValueError(f"{type(vectorizer).__name__} gave NaN or infinite values.")
     return vectors
@@ -71,15 +81,21 @@ def vectorize(vectorizer: Any, texts: list[str]) -> Any:
 
 def refuse_unfrozen(vectorizer: Any) -> None:
     """Refuse a transformer, or a part of one, whose training a clone would lose."""
-    if not hasattr(vectorizer, "get_params") or isinstance(vectorizer, FrozenEstimator):
+    if isinstance(vectorizer, type) or not hasattr(vectorizer, "get_params"):
         return
-    for part in [vectorizer, *vectorizer.get_params(deep=True).values()]:
-        if _is_fitted(part) and not _is_fitted(clone(part)):
+    # Whatever is frozen, at any depth, is still fitted in the clone.
+    copies = _parts(clone(vectorizer))
+    for name, part in _parts(vectorizer).items():
+        if _is_fitted(part) and not _is_fitted(copies.get(name)):
             raise ValueError(
                 f"The vectorizer's {type(part).__name__} is already fitted, and its "
                 "training would be lost. To keep it, pass FrozenEstimator(vectorizer), "
                 "from sklearn.frozen. To fit it anew, pass an unfitted one."
             )
+
+
+def _parts(estimator: Any) -> dict[str, Any]:
+    return {"": estimator, **estimator.get_params(deep=True)}
 
 
 def _is_fitted(part: Any) -> bool:
@@ -93,7 +109,7 @@ def _is_fitted(part: Any) -> bool:
 
 
 def _check_transformer(vectorizer: Any) -> None:
-    if not hasattr(vectorizer, "transform"):
+    if isinstance(vectorizer, type) or not hasattr(vectorizer, "transform"):
         raise TypeError(
             "vectorizer must be a text transformer such as LSAVectorizer(), "
             f"got {vectorizer!r}."

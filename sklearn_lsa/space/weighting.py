@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from sklearn_lsa.parameters import check_choice
 from sklearn_lsa.text.counter import SparseOutputMixin
+from sklearn_lsa.text.documents import refuse_texts
 
 Weighting = Literal["dumais", "landauer", "gensim"]
 
@@ -114,17 +115,21 @@ class LogEntropyTransformer(
 
     def _check_counts(self, X: ArrayLike, *, reset: bool) -> Any:
         """Return a float copy of the counts with each cell stored once."""
+        refuse_texts(X, "Put WordCounter() before it.")
         counts = validate_data(
-            self, X, accept_sparse="csr", dtype="numeric", reset=reset
+            self, X, accept_sparse="csr", ensure_all_finite=False, reset=reset
         )
         dtype = np.float32 if counts.dtype == np.float32 else np.float64
         counts = counts.astype(dtype)
         if sparse.issparse(counts):
             counts.sum_duplicates()
-        if (counts.data if sparse.issparse(counts) else counts).min(initial=0) < 0:
+        cells = counts.data if sparse.issparse(counts) else counts
+        if not (cells.min(initial=0) >= 0 and cells.max(initial=0) < np.inf):
+            stored = sparse.coo_array(counts)
+            bad = np.argmax((stored.data < 0) | ~np.isfinite(stored.data))
             raise ValueError(
-                f"Negative values in data: row {(counts < 0).nonzero()[0][0]} of X has "
-                "a negative count. LogEntropyTransformer takes word counts."
+                "Negative values in data, NaN and infinity cannot be word counts, but "
+                f"row {stored.row[bad]} of X holds {stored.data[bad]}."
             )
         return counts
 
@@ -152,7 +157,9 @@ class LogEntropyTransformer(
         else:
             np.log1p(counts, out=counts)
             counts *= self.global_weights_
-        return counts if self.norm is None else normalize(counts, self.norm, copy=False)
+        if self.norm is None or counts.shape[0] == 0:
+            return counts
+        return normalize(counts, self.norm, copy=False)
 
 
 def entropy_sums(counts: sparse.csr_array) -> NDArray[np.float64]:
