@@ -14,12 +14,16 @@ from sklearn_lsa.parameters import check_choice, check_count
 from sklearn_lsa.scale import Scores, check_score_range, check_scores
 from sklearn_lsa.scoring.calibration import calibrate
 from sklearn_lsa.scoring.neighbours import ScoredEssays
+from sklearn_lsa.text.documents import refuse_texts
 
 if TYPE_CHECKING:
     import pandas as pd
 
 # A regression with two slopes and an intercept fits fewer essays exactly.
 _FEWEST_TO_CALIBRATE = 4
+# A training essay also lowers the weight of each word that it shares. In a space with
+# a dimension for each essay, that takes back this much of what it gains from itself.
+_OWN_SHARE_OFFSET = 1 / 3
 
 
 class KNNEssayScorer(RegressorMixin, BaseEstimator):
@@ -111,18 +115,19 @@ class KNNEssayScorer(RegressorMixin, BaseEstimator):
             )
         one_length = np.ptp(lengths[lengths > 0]) <= 1e-5 * lengths.max()
         self.length_ = None if one_length else self.length
-        if self.length_ == "weighted":
-            self._moments = vectors.T @ vectors
 
         quality, copies = self._essays.held_out_quality(self.n_neighbors)
-        evidence = self._evidence(vectors, quality, own_share=copies * lengths**2)
+        fullness = min(1, vectors.shape[1] / vectors.shape[0])
+        own_share = copies.astype(np.float64) * (1 - _OWN_SHARE_OFFSET * fullness)
+        evidence = self._evidence(vectors, quality, own_share)
         written = lengths > 0
-        if np.count_nonzero(~np.isnan(quality)) < _FEWEST_TO_CALIBRATE:
+        self.coef_, self.intercept_ = calibrate(
+            evidence[written], scores[written], rescale=self.rescale
+        )
+        n_vouched = np.count_nonzero(~np.isnan(quality))
+        if n_vouched < _FEWEST_TO_CALIBRATE or not self.coef_.any():
+            # The regression has shown nothing, so the neighbours' scores stand.
             self.coef_, self.intercept_ = np.array([1.0, 0.0]), 0.0
-        else:
-            self.coef_, self.intercept_ = calibrate(
-                evidence[written], scores[written], rescale=self.rescale
-            )
         return self
 
     def predict(self, X: ArrayLike) -> Scores:
@@ -193,6 +198,7 @@ class KNNEssayScorer(RegressorMixin, BaseEstimator):
     def _check_vectors(self, X: ArrayLike, *, reset: bool = False) -> Any:
         if not reset:
             check_is_fitted(self)
+        refuse_texts(X, "Use make_pipeline(LSAVectorizer(), KNNEssayScorer()).")
         vectors = validate_data(
             self, X, accept_sparse="csr", dtype=np.float64, reset=reset
         )
@@ -217,9 +223,4 @@ class KNNEssayScorer(RegressorMixin, BaseEstimator):
             return np.zeros(vectors.shape[0])
         if self.length_ == "plain":
             return row_norms(vectors)
-        weighted, n_others = vectors @ self._moments, len(self._essays.scores)
-        if own_share is not None:
-            # A training essay must not draw strength from itself, as no other can.
-            weighted = weighted - sparse.diags_array(own_share) @ vectors
-            n_others = max(n_others - 1, 1)
-        return np.sqrt(row_norms(weighted) / n_others)
+        return self._essays.weighted_lengths(vectors, own_share)

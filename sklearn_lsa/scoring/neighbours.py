@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from sklearn.utils import gen_batches
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
 from sklearn_lsa.scale import Scores
@@ -13,6 +14,7 @@ from sklearn_lsa.scale import Scores
 # Cosines this close differ by rounding alone.
 _TIE = 1e-9
 _CELLS_PER_BATCH = 2**21
+_WIDEST_SQUARE = 1024
 
 
 class ScoredEssays:
@@ -21,6 +23,9 @@ class ScoredEssays:
     def __init__(self, vectors: Any, scores: Scores) -> None:
         self.directions, self.lengths = _directions(vectors)
         self.scores = scores
+        # Sparse or wide vectors would make this square too large to keep.
+        is_narrow = not sparse.issparse(vectors) and vectors.shape[1] <= _WIDEST_SQUARE
+        self.moments = vectors.T @ vectors if is_narrow else None
 
     def nearest(self, vectors: Any, n: int) -> tuple[Scores, NDArray[np.intp]]:
         """Return the cosines, best first, and rows of the ``n`` nearest essays."""
@@ -52,6 +57,29 @@ class ScoredEssays:
             quality.append(self._mean_score(cosines, n))
             copies.append(np.bincount(rows[twin], minlength=len(cosines)))
         return np.concatenate(quality), np.concatenate(copies)
+
+    def weighted_lengths(self, vectors: Any, own_share: Scores | None = None) -> Scores:
+        """Return ``sqrt(|C x|)``, with ``C`` the mean of the scored essays' ``x xᵀ``.
+
+        A scored essay must not draw strength from itself, as no other essay can:
+        ``own_share`` says how many copies of each row to take out of the mean.
+        """
+        own = np.zeros(vectors.shape[0]) if own_share is None else own_share
+        own_terms = own * row_norms(vectors, squared=True)
+        size = max(16, _CELLS_PER_BATCH // max(self.directions.shape))
+        if self.moments is not None:
+            size = _CELLS_PER_BATCH // vectors.shape[1]
+        norms = []
+        for rows in gen_batches(vectors.shape[0], size):
+            batch = (
+                vectors[rows].toarray() if sparse.issparse(vectors) else vectors[rows]
+            )
+            if self.moments is None:
+                weighted = batch @ self.directions.T * self.lengths**2 @ self.directions
+            else:
+                weighted = batch @ self.moments
+            norms.append(row_norms(weighted - own_terms[rows, np.newaxis] * batch))
+        return np.sqrt(np.concatenate(norms) / np.maximum(len(self.scores) - own, 1))
 
     def _cosines(self, directions: Any) -> Iterator[tuple[int, Scores]]:
         size = max(64, _CELLS_PER_BATCH // len(self.scores))
