@@ -113,13 +113,17 @@ def fit_with_gensim(paths: list[Path]) -> dict[str, float]:
             with path.open(encoding="utf-8") as file:
                 yield from (find_words(line.lower()) for line in file)
 
+    class Counts:
+        def __iter__(self) -> Iterator[list[tuple[int, int]]]:
+            return map(dictionary.doc2bow, stream())
+
     start = time.perf_counter()
     dictionary = Dictionary(stream())
     dictionary.filter_extremes(no_below=2, no_above=1.0, keep_n=None)
-    weighting = LogEntropyModel(map(dictionary.doc2bow, stream()), normalize=False)
+    weighting = LogEntropyModel(Counts(), normalize=False)
     weighted = time.perf_counter()
     LsiModel(
-        (weighting[dictionary.doc2bow(words)] for words in stream()),
+        weighting[Counts()],
         num_topics=DIMENSIONS,
         id2word=dictionary,
         dtype=np.float32,

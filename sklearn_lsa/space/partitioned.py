@@ -7,7 +7,7 @@ workers, and the client runs the same steps as in memory on what they add up to.
 import copy
 from collections.abc import Callable
 from functools import partial, reduce
-from operator import iadd
+from operator import call, iadd
 from types import MethodType
 from typing import Any
 
@@ -128,9 +128,11 @@ def _moments(chunk: Chunk) -> NDArray[np.float64]:
 
 def _product(chunks: list[Lazy], block: Floats) -> Floats:
     """Return ``Aᵀ(A block)`` for the matrix whose rows are in ``chunks``."""
-    sent = shared(block)
+    # Inside a function the block looks small to Dask, which then moves it to the
+    # chunks and not the chunks to it.
+    multiply = shared(partial(_chunk_product, block=block))
     with large_graphs_allowed():
-        image = total([task(_chunk_product, chunk, sent) for chunk in chunks])
+        image = total([task(call, multiply, chunk) for chunk in chunks])
     # The solver works in place, and an array off the network may be read-only.
     return np.require(image, requirements="W")
 

@@ -37,6 +37,9 @@ _CHUNK_LENGTH_PER_WORD = 16
 _LONGEST_CHUNK = 25_000_000
 _ENOUGH_CHUNKS = 8
 
+# How many texts hold each word. Dask sends a Counter whole, but a dict item by item.
+_Tally = Counter[str]
+
 
 def fit_counts(counter: WordCounter, partitions: list[Lazy]) -> tuple[list[Lazy], int]:
     """Fit ``counter``; return chunks of rows of the counts, and the number of texts."""
@@ -50,8 +53,8 @@ def fit_counts(counter: WordCounter, partitions: list[Lazy]) -> tuple[list[Lazy]
     n_shards = min(n_listed // _WORDS_PER_SHARD + 1, _MOST_SHARDS)
     counter.words_ = _vocabulary(unfitted, readings, n_texts, n_shards).compute()
 
-    vocabulary = shared(counter.vocabulary_)
-    counts = [task(_Reading.counts, reading, vocabulary) for reading in readings]
+    fitted = shared(counter)
+    counts = [task(_count, fitted, reading) for reading in readings]
     cuts = _chunk_cuts(sizes[:, 1], len(counter.words_))
     with large_graphs_allowed():
         return keep([task(_stack, *counts[a:b]) for a, b in pairwise(cuts)]), n_texts
@@ -71,10 +74,10 @@ class _Reading(WordSequences):
         """Count the texts, the running words and the distinct words."""
         return len(self.offsets) - 1, len(self.ids), len(self.words)
 
-    def text_counts(self) -> dict[str, int]:
+    def text_counts(self) -> _Tally:
         """Count the texts that hold each word."""
         n_texts = np.bincount(self.counts().indices, minlength=len(self.words))
-        return dict(zip(self.words, n_texts.tolist(), strict=True))
+        return Counter(dict(zip(self.words, n_texts.tolist(), strict=True)))
 
     def __sizeof__(self) -> int:
         # Dask goes by this when it decides what to spill and what to move.
@@ -85,6 +88,10 @@ class _Reading(WordSequences):
 def _read(counter: WordCounter, partition: Any, number: int) -> _Reading:
     found = read_words(check_partition(partition, number), counter.tokenizer)
     return _Reading(found.words, found.ids, found.offsets)
+
+
+def _count(counter: WordCounter, reading: _Reading) -> Chunk:
+    return Chunk(reading.counts(counter.vocabulary_))
 
 
 def _vocabulary(
@@ -103,35 +110,32 @@ def _vocabulary(
     return task(_choose, counter, join_all(_merge, candidates), n_texts)
 
 
-def _merge(*tallies: dict[str, int]) -> dict[str, int]:
-    merged: Counter[str] = Counter()
+def _merge(*tallies: _Tally) -> _Tally:
+    merged: _Tally = Counter()
     for tally in tallies:
         merged.update(tally)
-    return dict(merged)
+    return merged
 
 
-def _split(tally: dict[str, int], n_shards: int) -> list[dict[str, int]]:
-    shards: list[dict[str, int]] = [{} for _ in range(n_shards)]
+def _split(tally: _Tally, n_shards: int) -> list[_Tally]:
+    shards: list[_Tally] = [Counter() for _ in range(n_shards)]
     for word, n_texts in tally.items():
         # Python's own hash differs from one process to the next.
         shards[crc32(str(word).encode(errors="replace")) % n_shards][word] = n_texts
     return shards
 
 
-def _candidates(
-    counter: WordCounter, tally: dict[str, int], n_texts: int
-) -> dict[str, int]:
+def _candidates(counter: WordCounter, tally: _Tally, n_texts: int) -> _Tally:
     """Drop the words that lose within their shard, and so would lose among all."""
     try:
-        return {word: tally[word] for word in _choose(counter, tally, n_texts)}
+        words = _choose(counter, tally, n_texts)
     except ValueError:
         # No word is left here. The final choice says so if that holds everywhere.
-        return {}
+        return Counter()
+    return Counter({word: tally[word] for word in words})
 
 
-def _choose(
-    counter: WordCounter, tally: dict[str, int], n_texts: int
-) -> NDArray[np.object_]:
+def _choose(counter: WordCounter, tally: _Tally, n_texts: int) -> NDArray[np.object_]:
     counter = copy.copy(counter)
     counter._choose_words(list(tally), np.fromiter(tally.values(), np.int64), n_texts)
     return counter.words_
