@@ -134,10 +134,7 @@ def round_to_scale(
     step = score_step(scores) if step is None else step
     if step == 0:
         return predictions
-    lowest = float(np.min(scores))
-    # Count from zero where the scale passes through it, so ties go as rint's do.
-    origin = lowest - step * round(lowest / step)
-    origin = 0.0 if abs(origin) <= _TYPING_SLACK * step and step % 1 else origin
+    origin = np.min(scores) % step
     return np.round(np.rint((predictions - origin) / step) * step + origin, 9) + 0.0
 
 

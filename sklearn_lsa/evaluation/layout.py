@@ -27,7 +27,7 @@ _AGAINST_RATERS = {
     "raters": "Another rater",
 }
 # In a label, these could move a terminal's cursor or turn the rest of a line round.
-_CONTROLS = regex.compile(r"[\p{Cc}\p{Cs}\p{Bidi_Control}\u2028\u2029]")
+_CONTROLS = regex.compile(r"[\p{Cc}\p{Bidi_Control}\u2028\u2029]")
 
 
 class Cell(NamedTuple):

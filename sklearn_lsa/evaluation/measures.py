@@ -19,6 +19,8 @@ _CELLS_PER_BATCH = 2**21
 #: A figure's key is what is compared, then the measure. What is compared is a column
 #: of the report's metrics, the key of a subgroup, or "gaps".
 Figures = dict[tuple[str | tuple[str, str], str], Scores]
+#: The same keys, each with its figure and the low and high ends of its interval.
+Estimates = dict[object, tuple[float, float, float]]
 
 
 @dataclass(frozen=True)
@@ -34,12 +36,12 @@ class Evidence:
     units: Rows
 
 
-def estimate(evidence: Evidence) -> dict[object, tuple[float, float, float]]:
+def estimate(evidence: Evidence) -> Estimates:
     """Return each figure with the ends of its 95% interval."""
     step = score_step(evidence.scores)
     values = _figures(evidence, step, np.ones(len(evidence.scores)))
     batches = [_figures(evidence, step, w) for w in _sample_weights(evidence.units)]
-    estimates: dict[object, tuple[float, float, float]] = {}
+    estimates: Estimates = {}
     for key, value in values.items():
         samples = np.concatenate([batch[key] for batch in batches])
         samples = samples[~np.isnan(samples)]
@@ -50,9 +52,7 @@ def estimate(evidence: Evidence) -> dict[object, tuple[float, float, float]]:
     return estimates
 
 
-def subgroup_table(
-    evidence: Evidence, estimates: dict[object, tuple[float, float, float]]
-) -> pd.DataFrame:
+def subgroup_table(evidence: Evidence, estimates: Estimates) -> pd.DataFrame:
     """Lay out the figures of each subgroup."""
     scores = evidence.scores
     rounded = round_to_scale(evidence.predictions["machine"], scores)

@@ -45,6 +45,7 @@ def match_raters(scores: Scores, ratings: Scores) -> Raters | None:
     step = score_step(ratings[~missing])
     rated = np.flatnonzero(counts)
     factor = _factor(scores[rated], packed[rated], step, rated)
+    _refuse_codes(ratings, scores / factor, step)
 
     earlier, later = np.triu_indices(packed.shape[1], 1)
     rows, pairs = np.nonzero(~np.isnan(packed[:, later]))
@@ -82,3 +83,21 @@ def _factor(scores: Scores, ratings: Scores, step: float, rows: Rows) -> int:
             "ratings, their mean or their sum, with the rows in the same order."
         )
     return factor
+
+
+def _refuse_codes(ratings: Scores, scores: Scores, step: float) -> None:
+    """Refuse marks such as -1 or 99 that stand for a missing rating.
+
+    A real rating may lie outside the range of the scores, but not often and not far.
+    """
+    beyond = np.maximum(scores.min() - ratings, ratings - scores.max())
+    outside = beyond > max(0.75 * step, 0.05 * np.ptp(scores))
+    far = beyond > max(np.ptp(scores), 3 * step)
+    often = outside.any(axis=1).sum() > max(5, 0.1 * len(scores))
+    if often or far.any():
+        row, column = np.argwhere(outside if often else far)[0]
+        raise ValueError(
+            f"Row {row}, column {column} of ratings is {ratings[row, column]:g}, but "
+            f"by y a rating runs from {scores.min():g} to {scores.max():g}. If that "
+            "mark stands for a missing rating, replace it with NaN."
+        )

@@ -174,7 +174,7 @@ class DimensionSearchCV(MetaEstimatorMixin, BaseEstimator):
             return delayed(run_fold)(settings, wanted, prefix, scorer, X, y, split)
 
         candidates, results = self._try(len(settings), dimensions, splits, run)
-        vars(self).pop("best_estimator_", None)
+        self.__dict__.pop("best_estimator_", None)
         self.scorer_, self.n_splits_ = scorer, len(splits)
         self.dimension_param_ = f"{prefix}n_components"
         self.cv_results_ = tabulate(

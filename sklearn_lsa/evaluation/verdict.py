@@ -7,9 +7,7 @@ import math
 
 import pandas as pd
 
-from sklearn_lsa.evaluation.measures import Evidence
-
-Estimates = dict[object, tuple[float, float, float]]
+from sklearn_lsa.evaluation.measures import Estimates, Evidence
 
 LEAST_QWK = 0.70
 MOST_BELOW_RATERS = 0.10
@@ -17,6 +15,8 @@ MOST_SMD = 0.15
 MOST_SUBGROUP_SMD = 0.10
 #: Fewer essays than this say too little to meet or miss a limit.
 FEWEST_TO_JUDGE = 10
+
+_BELOW_RATERS = "QWK minus the raters'"
 
 
 def check_limits(evidence: Evidence, estimates: Estimates) -> pd.DataFrame:
@@ -46,7 +46,7 @@ def check_limits(evidence: Evidence, estimates: Estimates) -> pd.DataFrame:
         check("QWK", ("machine", "qwk"), n_essays, LEAST_QWK, math.inf)
     if raters is not None:
         key = "gaps", "raters"
-        check("QWK minus the raters'", key, n_double, -MOST_BELOW_RATERS, math.inf)
+        check(_BELOW_RATERS, key, n_double, -MOST_BELOW_RATERS, math.inf)
     check("SMD", ("machine", "smd"), n_essays, -MOST_SMD, MOST_SMD)
     for subgroup, rows in evidence.subgroups.items():
         name = "SMD for {} = {}".format(*subgroup)
@@ -66,15 +66,10 @@ def write_verdict(checks: pd.DataFrame, estimates: Estimates) -> str:
     judged = checks[checks["result"] != "not judged"]
     missed = judged[judged["result"] == "missed"]
     if len(missed):
-        details = _listed(
-            [
-                f"{name} is {row['value']:.3f} and should be {row['limit']}"
-                for name, row in missed.iterrows()
-            ]
-        )
+        faults = [_fault(str(name), value) for name, value in missed["value"].items()]
         sentences = [
             f"The machine misses {len(missed)} of the {len(judged)} acceptance "
-            f"limits checked: {details}."
+            f"limits checked. It {_listed(faults, 'misses {} more')}."
         ]
     elif has_passed(checks):
         sentences = [f"The machine meets all {len(judged)} acceptance limits checked."]
@@ -86,14 +81,24 @@ def write_verdict(checks: pd.DataFrame, estimates: Estimates) -> str:
 
     if unclear := judged.index[~judged["clear"]].tolist():
         sentences.append(
-            f"More essays could change the result for {_listed(unclear)}, where the "
-            "95% interval crosses the limit."
+            f"More essays could change {len(unclear)} of the results, where the 95% "
+            "interval crosses the limit."
         )
     if skipped := checks.index[checks["result"] == "not judged"].tolist():
         sentences.append(f"There is too little to judge {_listed(skipped)}.")
     if ("gaps", "word_count") in estimates:
         sentences.append(_against_word_count(*estimates["gaps", "word_count"]))
     return " ".join(sentences)
+
+
+def _fault(check: str, value: float) -> str:
+    """Say what missing a limit means for the essays."""
+    if check == _BELOW_RATERS:
+        return f"agrees less than another rater does (QWK {-value:.3f} lower)"
+    if check.startswith("QWK"):
+        return f"agrees too little with the raters ({check} {value:.3f})"
+    essays = check.replace("SMD for", "essays with", 1) if check != "SMD" else "essays"
+    return f"marks {essays} too {'high' if value > 0 else 'low'} (SMD {value:.3f})"
 
 
 def _against_word_count(gap: float, low: float, high: float) -> str:
@@ -104,9 +109,9 @@ def _against_word_count(gap: float, low: float, high: float) -> str:
     return "It is not clearly better than counting words."
 
 
-def _listed(items: list[str], most: int = 4) -> str:
+def _listed(items: list[str], rest: str = "{} more", most: int = 4) -> str:
     if len(items) > most:
-        items = [*items[: most - 1], f"{len(items) - most + 1} more"]
+        items = [*items[: most - 1], rest.format(len(items) - most + 1)]
     if len(items) == 1:
         return items[0]
-    return f"{'; '.join(items[:-1])}{';' * (len(items) > 2)} and {items[-1]}"
+    return f"{', '.join(items[:-1])} and {items[-1]}"

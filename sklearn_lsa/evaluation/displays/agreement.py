@@ -51,7 +51,7 @@ class AgreementDisplay:
         human = check_scores(y_true)
         machine = round_to_scale(check_scores(y_pred), human)
         self.edges = _band_edges(np.concatenate([human, machine]), score_step(human))
-        self.counts = np.histogram2d(human, machine, self.edges)[0].astype(int)
+        self.counts = np.histogram2d(human, machine, [self.edges] * 2)[0].astype(int)
 
     @classmethod
     def from_predictions(
