@@ -1,0 +1,1 @@
+"""The sklearn-lsa command, and the tables that it reads and writes."""

@@ -1,0 +1,111 @@
+"""The space command: train a space on a corpus and save it."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from sklearn_lsa.cli.corpus import TEXT_SUFFIXES, list_text_files, read_passages
+from sklearn_lsa.cli.headers import Role
+from sklearn_lsa.cli.options import Layout
+from sklearn_lsa.cli.reading import read_table
+from sklearn_lsa.cli.terminal import print_notes, progress
+from sklearn_lsa.cli.wording import count
+from sklearn_lsa.cli.writing import check_output
+from sklearn_lsa.extras import import_extra
+
+_FEWEST_PASSAGES = 2
+_PARTITION_BYTES = 16_000_000
+
+
+def run(
+    corpus: Path,
+    output: Path,
+    layout: Layout,
+    dimensions: int | None,
+    workers: int | None,
+) -> None:
+    """Fit an ``LSAVectorizer`` on ``corpus`` and save it at ``output``."""
+    files, notes = _list_files(corpus)
+    check_output(output, (), files or [corpus])
+    if files and (layout.text or layout.sheet):
+        raise ValueError(f"{corpus} is not a table, so leave out --text and --sheet.")
+    passages: list[str] = []
+    if not files:
+        role = Role("text", layout.text)
+        table = read_table(corpus, [role], layout.sheet, layout.encoding)
+        passages = [text for text in table.texts(table.require(role)) if text.strip()]
+        notes = table.notes
+
+    if workers is None:
+        for path in progress(files, "Reading", "file"):
+            passages += read_passages(path, layout.encoding)
+        _fit_and_save(passages, len(passages), corpus, output, dimensions)
+    else:
+        with _local_cluster(workers):
+            bag = _as_bag(files, passages, layout.encoding, workers)
+            _fit_and_save(bag, bag.count().compute(), corpus, output, dimensions)
+    print_notes(notes)
+
+
+def _list_files(corpus: Path) -> tuple[list[Path], list[str]]:
+    """Return the text files of a corpus, none for a table, and any notes."""
+    if not corpus.is_dir():
+        return [corpus] if corpus.suffix.lower() in TEXT_SUFFIXES else [], []
+    files, others = list_text_files(corpus)
+    if not others:
+        return files, []
+    skipped = f"{count(len(others), 'file')}, such as {others[0].name}"
+    return files, [f"Only .txt and .md files were read. Left out: {skipped}."]
+
+
+def _fit_and_save(
+    passages: Any, n_passages: int, corpus: Path, output: Path, dimensions: int | None
+) -> None:
+    if n_passages < _FEWEST_PASSAGES:
+        raise ValueError(
+            f"{corpus} gives {count(n_passages, 'passage')}, too few for a space. "
+            "Use at least a chapter of text."
+        )
+    print(f"Read {count(n_passages, 'passage')} from {corpus}.", flush=True)
+    from sklearn_lsa import LSAVectorizer
+
+    vectorizer = LSAVectorizer(dimensions or "auto").fit(passages)
+    vectorizer.save(output)
+    print(
+        f"Wrote {output}: {count(len(vectorizer.counter_.words_), 'word')} in "
+        f"{count(vectorizer.n_components_, 'dimension')}."
+    )
+
+
+@contextmanager
+def _local_cluster(n_workers: int) -> Iterator[None]:
+    """Run Dask on this machine alone, with a folder to spill to."""
+    distributed = import_extra("distributed", "dask")
+    with (
+        TemporaryDirectory() as folder,
+        distributed.LocalCluster(
+            n_workers=n_workers,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address=None,
+            local_directory=folder,
+            silence_logs=logging.CRITICAL,
+        ) as cluster,
+        distributed.Client(cluster),
+    ):
+        yield
+
+
+def _as_bag(
+    files: list[Path], passages: list[str], encoding: str | None, n_workers: int
+) -> Any:
+    """Make a bag of passages. Files are read by the workers, never by the client."""
+    size = sum(path.stat().st_size for path in files) + sum(map(len, passages))
+    n_partitions = max(n_workers, size // _PARTITION_BYTES)
+    bag = import_extra("dask.bag", "dask").from_sequence(
+        files or passages, npartitions=n_partitions
+    )
+    return bag.map(read_passages, encoding).flatten() if files else bag

@@ -1,0 +1,26 @@
+"""Print progress, notes and paragraphs for a person to read."""
+
+import textwrap
+from collections.abc import Collection, Iterable
+from typing import TypeVar
+
+from tqdm import tqdm
+
+_Item = TypeVar("_Item")
+
+
+def progress(items: Collection[_Item], task: str, unit: str) -> Iterable[_Item]:
+    """Show a progress bar, on a terminal only."""
+    return tqdm(items, desc=task, unit=unit, disable=None, leave=False)
+
+
+def print_paragraph(text: str, indent: str = "") -> None:
+    """Print an empty line and then ``text``, wrapped, above any progress bar."""
+    wrapper = textwrap.TextWrapper(80, indent, indent, break_on_hyphens=False)
+    tqdm.write("\n" + wrapper.fill(text))
+
+
+def print_notes(notes: Iterable[str]) -> None:
+    """Print what was assumed or changed, each note once."""
+    for note in dict.fromkeys(notes):
+        print(f"Note: {note}")

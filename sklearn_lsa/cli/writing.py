@@ -1,0 +1,195 @@
+"""Write a table back with new columns, so that text stays text."""
+
+import csv
+import datetime
+import io
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import xlsxwriter
+
+from sklearn_lsa.atomic import atomic_path
+from sklearn_lsa.cli.cells import Cell, Row, as_key, as_number, as_text, is_blank
+from sklearn_lsa.cli.limits import MOST_COLUMNS
+from sklearn_lsa.cli.table import Table
+from sklearn_lsa.cli.wording import row_list
+
+TABLE_SUFFIXES = (".xlsx", ".csv", ".tsv")
+
+# Excel's own limits. It measures a cell in UTF-16 units, so an emoji counts twice.
+_CELL_LENGTH, _SHEET_ROWS = 32_767, 1_048_576
+_FORMULA = re.compile(r"\s*(?:=|[+\-@].*?\w)", re.DOTALL)
+_DECIMAL_COMMA = re.compile(r"\s*-?\d+,\d+\s*")
+_TIME_FORMATS = {
+    datetime.date: "yyyy-mm-dd",
+    datetime.datetime: "yyyy-mm-dd hh:mm:ss",
+    datetime.time: "hh:mm:ss",
+    datetime.timedelta: "[h]:mm:ss",
+}
+
+
+def check_output(path: Path, suffixes: Sequence[str], inputs: Iterable[Path]) -> None:
+    """Refuse a file that must not or cannot be written, before any long work."""
+    for source in inputs:
+        if path.exists() and source.exists() and path.samefile(source):
+            raise ValueError(
+                f"{path} is an input, which is never overwritten. Give -o a new name."
+            )
+    if suffixes and path.suffix.lower() not in suffixes:
+        raise ValueError(f"The name after -o must end in {' or '.join(suffixes)}.")
+    if not path.parent.is_dir():
+        raise FileNotFoundError(f"Cannot write {path}: its folder does not exist.")
+    if path.is_dir():
+        raise IsADirectoryError(f"Cannot write {path}: it is a folder. Name a file.")
+
+
+def check_fits(table: Table, path: Path, n_new_columns: int) -> None:
+    """Refuse a table that a workbook at ``path`` could hold only by cutting it."""
+    if path.suffix.lower() != ".xlsx":
+        return
+    width = max(map(len, table.rows)) + n_new_columns
+    if len(table.rows) > _SHEET_ROWS or width > MOST_COLUMNS:
+        raise ValueError(f"{table.name} is too large for a sheet. Write to .csv.")
+    for number, row in enumerate(table.rows, start=1):
+        for cell in row:
+            if (
+                isinstance(cell, str)
+                and len(cell.encode("utf-16-le")) > 2 * _CELL_LENGTH
+            ):
+                raise ValueError(
+                    f"{table.name}, row {number} has a text longer than an Excel cell "
+                    f"holds ({_CELL_LENGTH:,} characters). Write to .csv instead."
+                )
+
+
+def write_table(
+    table: Table, names: Sequence[str], results: Mapping[int, Row], path: Path
+) -> list[str]:
+    """Write ``table`` with new columns, filled for the row indices in ``results``.
+
+    Returns notes on anything that had to be changed.
+    """
+    new_names = _unused_names(names, table.header)
+    notes = []
+    if new_names != list(names):
+        notes.append(
+            f"{table.name} has results already; the new ones start at {new_names[0]}."
+        )
+    added = {**results, table.header_row: new_names}
+    with atomic_path(path) as temporary:
+        if path.suffix.lower() == ".xlsx":
+            _write_workbook(table, added, temporary)
+        elif guarded := _write_delimited(table, added, temporary):
+            notes.append(
+                "Text that starts with =, +, - or @ got an apostrophe in front, so "
+                f"that no spreadsheet runs it as a formula ({row_list(guarded)}). "
+                "Write to .xlsx to keep it exactly."
+            )
+    return notes
+
+
+def _unused_names(names: Sequence[str], header: Row) -> list[str]:
+    used, run, new_names = set(map(as_key, header)), 1, list(names)
+    while used.intersection(new_names):
+        run += 1
+        new_names = [f"{name}_{run}" for name in names]
+    return new_names
+
+
+def _write_delimited(table: Table, added: Mapping[int, Row], path: Path) -> list[int]:
+    """Write CSV or TSV, and return the rows in which a formula was disarmed."""
+    # A spreadsheet that saves semicolons and decimal commas expects them back.
+    separator = ";" if table.separator == ";" else ","
+    has_decimal_comma = table.separator in (";", "\t") and any(
+        _DECIMAL_COMMA.fullmatch(cell) for row in table.rows for cell in row
+    )
+    point = "," if has_decimal_comma else "."
+    empty = [""] * len(added[table.header_row])
+    guarded = []
+    # Excel takes a file for UTF-8 only if it has a byte-order mark.
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        is_tsv = path.suffix.lower() == ".tsv"
+        writer = csv.writer(file, delimiter="\t" if is_tsv else separator)
+        for index, row in enumerate(table.rows):
+            texts = list(map(as_text, row))
+            texts += [
+                cell if isinstance(cell, str) else as_text(cell).replace(".", point)
+                for cell in added.get(index, empty)
+            ]
+            safe = [f"'{text}" if _is_formula(text) else text for text in texts]
+            if safe != texts:
+                guarded.append(index)
+            writer.writerow(safe)
+    return guarded
+
+
+def _is_formula(text: str) -> bool:
+    return _FORMULA.match(text) is not None and as_number(text) is None
+
+
+def _write_workbook(table: Table, added: Mapping[int, Row], path: Path) -> None:
+    # In memory, so that no part of the students' work is left in a temporary folder.
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content, {"in_memory": True}) as workbook:
+        sheet = workbook.add_worksheet("Scores")
+        formats = {
+            kind: workbook.add_format({"num_format": pattern})
+            for kind, pattern in _TIME_FORMATS.items()
+        }
+        # Formatted as text, a cell stays text when someone edits it.
+        formats[str] = workbook.add_format({"num_format": "@"})
+        bold = workbook.add_format({"bold": True, "num_format": "@"})
+        numeric = _numeric_columns(table)
+        for index, row in enumerate(table.rows):
+            for column, cell in enumerate([*row, *added.get(index, ())]):
+                if cell == "":
+                    continue
+                if (
+                    column in numeric
+                    and index > table.header_row
+                    and not is_blank(cell)
+                ):
+                    cell = float(cell)
+                is_name = index == table.header_row and isinstance(cell, str)
+                _write_cell(
+                    sheet,
+                    index,
+                    column,
+                    cell,
+                    bold if is_name else formats.get(type(cell)),
+                )
+        last_column = len(table.header) + len(added[table.header_row]) - 1
+        sheet.set_column(0, last_column - 1, 19)
+        sheet.set_column(last_column, last_column, 50)
+        sheet.freeze_panes(table.header_row + 1, 0)
+        sheet.autofilter(table.header_row, 0, len(table.rows) - 1, last_column)
+    path.write_bytes(content.getbuffer())
+
+
+def _write_cell(sheet: Any, row: int, column: int, cell: Cell, style: Any) -> None:
+    if isinstance(
+        cell, int | float | datetime.date | datetime.time | datetime.timedelta
+    ):
+        sheet.write(row, column, cell, style)
+    else:
+        sheet.write_string(row, column, as_text(cell), style)
+
+
+def _numeric_columns(table: Table) -> set[int]:
+    """Find a CSV file's columns in which every cell looks the same as a number.
+
+    Ids such as 007 or 1e5, and those long enough to be shown rounded, stay text.
+    """
+    if table.separator is None:
+        return set()
+    return {
+        column
+        for column in range(len(table.header))
+        if all(
+            is_blank(text)
+            or (len(text) < 12 and as_text(as_number(text) or 0.0) == text)
+            for text in table.texts(column)
+        )
+    }
