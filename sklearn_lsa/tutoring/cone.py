@@ -1,5 +1,7 @@
 """The positive span: contributions may be added together, but never subtracted."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import nnls
@@ -55,7 +57,7 @@ def project(grams: Floats, cosines: Floats) -> tuple[Floats, Floats]:
         The non-negative weights that make it.
     """
     grams = grams + _RIDGE * np.eye(cosines.shape[1])
-    weights = np.linalg.solve(grams, cosines[..., None])[..., 0]
+    weights: Any = np.linalg.solve(grams, cosines[..., None])[..., 0]
     # Most problems end here: plain least squares has subtracted nothing.
     unsolved = np.flatnonzero(weights.min(axis=1) < 0)
     factors = np.linalg.cholesky(grams[unsolved])

@@ -286,7 +286,7 @@ class SpanCoverage(VectorizerMixin, TextInputMixin, TransformerMixin, BaseEstima
         if not texts:
             raise ValueError("expectations is empty. Give at least one.")
         for row, text in enumerate(texts):
-            if not split_words(text):
+            if not (split_sentences(text) and split_words(text)):
                 raise ValueError(
                     f"Row {row} of expectations has no words, so nothing can cover "
                     "it. Write it out or remove it."

@@ -181,7 +181,7 @@ class _ContributionSpan:
         fresh = [row for row, key in enumerate(said.keys) if key not in self.seen]
         if not fresh:
             return coverage_from(self.span.inside)
-        units = said.vectors[np.array(fresh)].units()
+        units = said.vectors[np.array(fresh)].normalize()
         matches = self.rubric.matches(units)
         away = self.away + count_away(matches)
         admitted = passes_gate(matches, self.rubric.gate, *away)
@@ -215,7 +215,8 @@ class _TurnSpan:
 
     def add(self, turn: Vectors) -> tuple[Floats, float, dict[str, Floats]]:
         """Return the sum's cosines, and the turn's novelty and four shares."""
-        unit, [length] = turn.units(), turn.lengths()
+        [length] = turn.lengths()
+        unit = turn.normalize()
         self.units = self.units.stacked(unit)
         products = self.units.products(unit)[:, 0]
         cosines = self.targets.products(unit)[:, 0]

@@ -9,7 +9,6 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from sklearn.preprocessing import normalize
 
 from sklearn_lsa.space.vectorizer import LSAVectorizer
 from sklearn_lsa.space.vectorizer_rule import vectorize
@@ -18,7 +17,7 @@ from sklearn_lsa.text.sentences import split_sentences
 from sklearn_lsa.text.tally import WordSequences, read_words
 from sklearn_lsa.text.words import split_words
 from sklearn_lsa.tutoring.span import Floats
-from sklearn_lsa.tutoring.spelling import Columns, spell, word_weights
+from sklearn_lsa.tutoring.spelling import FUNCTION_WORDS, Columns, spell, word_weights
 from sklearn_lsa.tutoring.vectors import Vectors
 
 Unit = Literal["sentence", "word"]
@@ -86,10 +85,13 @@ class TextEncoder:
         """Cut turns into sentences or words, adding new spellings to ``columns``."""
         found = self._split(turns)
         meant, spelled = self._parts(found.words, columns)
-        rest = spelled.sparse_part * self.spelling_scale
+        meant.dense_part *= self.meaning_scale
+        meant.sparse_part.data *= self.meaning_scale
+        spelled.sparse_part.data *= self.spelling_scale
+        rest = spelled.sparse_part
         if meant.sparse_part.shape[1]:
-            rest = sparse.hstack([meant.sparse_part * self.meaning_scale, rest], "csr")
-        vectors = Vectors(meant.dense_part * self.meaning_scale, rest)
+            rest = sparse.hstack([meant.sparse_part, rest], format="csr")
+        vectors = Vectors(meant.dense_part, rest)
         return Contributions(found.words, vectors, found.ids, found.offsets)
 
     def _split(self, turns: list[str]) -> WordSequences:
@@ -111,13 +113,20 @@ class TextEncoder:
         vectorizer = self.vectorizer
         if isinstance(vectorizer, LSAVectorizer) and vectorizer.tokenizer is None:
             # LSA is a sum over words, so our weights can replace the space's own.
-            return Vectors.of(mixture @ self._directions(words)), spelled
-        return Vectors.of(self._directions(texts)).scaled(spelled.lengths()), spelled
+            vocabulary = vectorizer.counter_.vocabulary_
+            known = [
+                row
+                for row, word in enumerate(words)
+                if word in vocabulary and word not in FUNCTION_WORDS
+            ]
+            directions = self._directions([words[row] for row in known])
+            return Vectors.of(mixture[:, known] @ directions.dense_part), spelled
+        return self._directions(texts).scale(spelled.lengths()), spelled
 
-    def _directions(self, texts: list[str]) -> Any:
-        if not texts:  # which many transformers refuse
-            return vectorize(self.vectorizer, ["a"])[:0]
-        return normalize(vectorize(self.vectorizer, texts))
+    def _directions(self, texts: list[str]) -> Vectors:
+        # Many transformers refuse an empty list. The copy is ours to change.
+        vectors = vectorize(self.vectorizer, texts or ["a"])[: len(texts)]
+        return Vectors.of(vectors.astype(np.float64)).normalize()
 
 
 class VectorEncoder:

@@ -39,8 +39,8 @@ class Rubric:
         columns = Columns()
         said = encoder.encode(expectations, columns)
         self.runs = np.array(list(columns), dtype=str)
-        self.targets = said.turn_vectors().units()
-        self.parts = said.vectors.units()
+        self.targets = said.turn_vectors().normalize()
+        self.parts = said.vectors.normalize()
         self.part_ids, self.part_offsets = said.ids, said.offsets
         if len(empty := np.flatnonzero(self.targets.lengths() == 0)):
             raise ValueError(
@@ -77,7 +77,7 @@ class Rubric:
         firsts.sort()
         owners, ids = owners[firsts], said.ids[firsts]
 
-        units = said.vectors.units()
+        units = said.vectors.normalize()
         admitted = self._admit(self.matches(units)[ids], owners)
         counted = admitted.any(axis=1)
         if not counted.any():

@@ -1,7 +1,7 @@
 """Compare words by their letters, and weigh them without a corpus."""
 
 from collections.abc import Iterable
-from itertools import compress
+from operator import add
 
 import numpy as np
 from scipy import sparse
@@ -22,11 +22,12 @@ FUNCTION_WORDS = frozenset(
     """.split()  # noqa: SIM905
 )
 _FUNCTION_WORD_WEIGHT = 0.25
-# Beyond this many letters a word is no rarer, and beyond the second it is no word.
+# Beyond this many letters a word is no rarer.
 _LONG_WORD = 10
+# Anything longer is matched whole, so that it costs one column.
 _LONGEST_WORD = 40
-# "pumping" is at 0.67 from "pump", and "decrease" at 0.54 from "increase".
-_SAME_WORD = 0.6
+# Two forms of a word start alike and have this cosine, as "pumps" and "pumping" do.
+_SAME_WORD = 0.5
 
 
 class Columns(dict[str, int]):
@@ -69,12 +70,20 @@ def word_weights(words: list[str]) -> Floats:
 def missing_words(expectations: list[str], answer: str) -> list[list[str]]:
     """List each expectation's content words that ``answer`` has in no form."""
     columns = Columns()
-    said = spell(read_words([answer]).words, columns)
+    said = read_words([answer]).words
+    spelled = Vectors.of(spell(said, columns))
+    starts = np.array([word[:2] for word in said], dtype=str)
     missing = []
     for text in expectations:
         words = [w for w in read_words([text]).words if w not in FUNCTION_WORDS]
-        cosines = Vectors.of(spell(words, columns)).products(Vectors.of(said))
-        missing.append(list(compress(words, (cosines < _SAME_WORD).all(axis=1))))
+        cosines = Vectors.of(spell(words, columns)).products(spelled)
+        missing.append(
+            [
+                word
+                for word, row in zip(words, cosines, strict=True)
+                if row[starts == word[:2]].max(initial=0) < _SAME_WORD
+            ]
+        )
     return missing
 
 
@@ -85,6 +94,5 @@ def _runs(word: str) -> Iterable[str]:
         return [f"<{word}>"]
     # Only the start is marked, because endings are what inflection changes most.
     marked = "<" + word
-    return dict.fromkeys(
-        [marked[i : i + n] for n in (3, 4) for i in range(len(marked) - n + 1)]
-    )
+    triples = list(map(add, map(add, marked, word), word[1:]))
+    return dict.fromkeys([*triples, *map(add, triples, word[2:])])

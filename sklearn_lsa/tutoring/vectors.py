@@ -11,6 +11,9 @@ from sklearn.utils.extmath import row_norms
 
 from sklearn_lsa.tutoring.span import Floats
 
+# Up to this many rows, a product is quicker with them made dense.
+_FEW_ROWS = 16
+
 
 @dataclass
 class Vectors:
@@ -42,19 +45,16 @@ class Vectors:
         dense = row_norms(self.dense_part, squared=True)
         return np.sqrt(dense + row_norms(self.sparse_part, squared=True))
 
-    def scaled(self, factors: Floats) -> "Vectors":
-        """Multiply each row by its factor."""
-        part = self.sparse_part
-        cells = part.data * np.repeat(factors, np.diff(part.indptr))
-        return Vectors(
-            self.dense_part * factors[:, None],
-            sparse.csr_array((cells, part.indices, part.indptr), part.shape),
-        )
+    def scale(self, factors: Floats) -> Self:
+        """Multiply each row by its factor, in place."""
+        self.dense_part *= factors[:, None]
+        self.sparse_part.data *= np.repeat(factors, np.diff(self.sparse_part.indptr))
+        return self
 
-    def units(self) -> "Vectors":
-        """Bring rows to length 1, leaving zero rows as they are."""
+    def normalize(self) -> Self:
+        """Bring rows to length 1 in place, leaving zero rows as they are."""
         lengths = self.lengths()
-        return self.scaled(1 / np.where(lengths > 0, lengths, 1))
+        return self.scale(1 / np.where(lengths > 0, lengths, 1))
 
     def mixed(self, weights: sparse.csr_array) -> "Vectors":
         """Return weighted sums of the rows, one for each row of ``weights``."""
@@ -70,7 +70,11 @@ class Vectors:
     def products(self, other: "Vectors") -> Floats:
         """Return the dot product of each row with each row of ``other``."""
         mine, theirs = _equally_wide(self, other)
-        return self.dense_part @ other.dense_part.T + (mine @ theirs.T).toarray()
+        if len(other) <= _FEW_ROWS:
+            products = mine @ theirs.T.toarray(order="C")
+        else:
+            products = (mine @ theirs.T).toarray()
+        return products + self.dense_part @ other.dense_part.T
 
 
 class GroupProducts:
