@@ -31,12 +31,16 @@ class _Block:
 class DocumentIndex:
     """Match texts with documents, in the space and by their words.
 
-    ``word_weights`` is None when only the space is needed.
+    ``word_weights`` is None when only the space is needed. Documents whose weighted
+    words are shorter than ``pivot`` match less by their words.
     """
 
-    def __init__(self, vectorizer: Any, word_weights: WordWeights | None) -> None:
+    def __init__(
+        self, vectorizer: Any, word_weights: WordWeights | None, pivot: float = 0
+    ) -> None:
         self.vectorizer = vectorizer
         self.word_weights = word_weights
+        self.pivot = pivot
         self.blocks: list[_Block] = []
 
     def __len__(self) -> int:
@@ -46,22 +50,18 @@ class DocumentIndex:
         """Index more documents: all of them or, if one fails, none."""
         blocks = self.blocks.copy()
         for start in range(0, len(documents), _BLOCK_SIZE):
-            vectors, words = self.encode(documents[start : start + _BLOCK_SIZE], True)
-            block = _Block(vectors, words.T.tocsr())
+            block = self._new_block(documents[start : start + _BLOCK_SIZE])
             # Joining blocks of like size keeps them few, and copies each one seldom.
             while blocks and len(blocks[-1]) < min(2 * len(block), _BLOCK_SIZE):
                 block = _join(blocks.pop(), block)
             blocks.append(block)
         self.blocks = blocks
 
-    def encode(
-        self, texts: list[str], learn: bool = False
-    ) -> tuple[Any, sparse.csr_array]:
-        """Return the texts' float32 unit rows in the space, and over words."""
-        vectors = directions(self.vectorizer, texts).astype(np.float32)
+    def encode(self, queries: list[str]) -> tuple[Any, sparse.csr_array]:
+        """Return the queries' float32 rows in the space, and over words."""
         if self.word_weights is None:
-            return vectors, sparse.csr_array((len(texts), 0), dtype=np.float32)
-        return vectors, self.word_weights.directions(texts, learn=learn)
+            return self._vectors(queries), _no_words(len(queries))
+        return self._vectors(queries), self.word_weights.query_rows(queries)
 
     def space_cosines(self, vectors: Any) -> Scores:
         """Multiply rows in the space with every document's."""
@@ -97,11 +97,24 @@ class DocumentIndex:
         )
         return sum(parts, start=next(parts))
 
+    def _vectors(self, texts: list[str]) -> Any:
+        return directions(self.vectorizer, texts).astype(np.float32)
+
+    def _new_block(self, documents: list[str]) -> _Block:
+        words = _no_words(len(documents))
+        if self.word_weights is not None:
+            words = self.word_weights.document_rows(documents, self.pivot)
+        return _Block(self._vectors(documents), words.T.tocsr())
+
     def _spans(self) -> Iterator[tuple[slice, _Block]]:
         start = 0
         for block in self.blocks:
             yield slice(start, start + len(block)), block
             start += len(block)
+
+
+def _no_words(n_texts: int) -> sparse.csr_array:
+    return sparse.csr_array((n_texts, 0), dtype=np.float32)
 
 
 def _join(first: _Block, second: _Block) -> _Block:

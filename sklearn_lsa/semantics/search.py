@@ -27,8 +27,9 @@ class SemanticSearch(TextInputMixin, VectorizerMixin, BaseEstimator):
     """Rank documents for a query, even those that use other words.
 
     A document's score mixes its cosine with the query in the space and its cosine
-    over weighted words. The query is then moved towards its best documents, and all
-    are scored again. ``word_weight=0, feedback=0`` leaves plain LSA retrieval.
+    over weighted words, which is lowered for unusually short documents. The query is
+    then moved towards its best documents, and all are scored again.
+    ``word_weight=0, feedback=0`` leaves plain LSA retrieval.
 
     Parameters
     ----------
@@ -89,7 +90,9 @@ class SemanticSearch(TextInputMixin, VectorizerMixin, BaseEstimator):
         default = LSAVectorizer(min_df=1, norm="l2")
         vectorizer = fit_vectorizer(self.vectorizer, documents, default=default)
         weights = WordWeights(vectorizer, documents) if self.word_weight else None
-        index = DocumentIndex(vectorizer, weights)
+        index = DocumentIndex(
+            vectorizer, weights, weights.median_length if weights else 0
+        )
         index.add(documents)
         self.vectorizer_, self.documents_, self._index = vectorizer, documents, index
         return self
@@ -203,10 +206,12 @@ class SemanticSearch(TextInputMixin, VectorizerMixin, BaseEstimator):
         """Add to each query the documents that stand out for it."""
         best = largest(scores, self.feedback + 1)
         leads = np.take_along_axis(scores, best, axis=1).clip(min=0)
-        # Weighing by the lead over the runner-up lets one clear winner count alone.
+        # With squared leads over the first one left out, a clear winner counts alone.
         if best.shape[1] > self.feedback:
             leads = leads - leads[:, -1:]
         starts = np.arange(len(best) + 1) * best.shape[1]
-        weights = sparse.csr_array((leads.ravel(), best.ravel(), starts), scores.shape)
+        weights = sparse.csr_array(
+            (leads.ravel() ** 2, best.ravel(), starts), scores.shape
+        )
         centres = unit_rows(self._index.sum_vectors(weights))
         return unit_rows(vectors + _FEEDBACK_WEIGHT * centres)

@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from sklearn.utils.extmath import row_norms
 
-from sklearn_lsa.space.cosines import unit_rows
+from sklearn_lsa.space.cosines import divide_rows
 from sklearn_lsa.space.vectorizer import LSAVectorizer
 from sklearn_lsa.space.weighting import LogEntropyTransformer
 from sklearn_lsa.text.counter import WordCounter
@@ -27,19 +28,40 @@ class WordWeights:
         self.columns: dict[str, int] = {}
         self.weights = np.empty(0)
         self._learn(found.words)
+        self.median_length = 0.0
         if self.columns:
             # This formula leaves some weight to a word that all documents share.
-            weighting = LogEntropyTransformer("gensim").fit(found.counts(self.columns))
-            self.weights = weighting.global_weights_
+            weighting = LogEntropyTransformer("gensim")
+            counts = found.counts(self.columns)
+            self.weights = weighting.fit(counts).global_weights_
+            self.median_length = float(np.median(row_norms(self._weigh(counts))))
 
-    def directions(self, texts: list[str], *, learn: bool = False) -> sparse.csr_array:
-        """Return float32 unit rows; ``learn`` gives new words a column first."""
-        found = read_words(texts, self.tokenizer)
-        if learn:
-            self._learn(found.words)
-        rows = found.counts(self.columns).astype(np.float32)
+    def document_rows(self, documents: list[str], pivot: float) -> sparse.csr_array:
+        """Learn new words, and return rows of length 1, or less below ``pivot``."""
+        found = read_words(documents, self.tokenizer)
+        self._learn(found.words)
+        rows = self._weigh(found.counts(self.columns))
+        # By cosine, a bare title beats a full text that shares as many words.
+        lengths = row_norms(rows)
+        return divide_rows(rows, np.sqrt(lengths * np.maximum(lengths, pivot)))
+
+    def query_rows(self, queries: list[str]) -> sparse.csr_array:
+        """Return rows of length 1, less the part of words that no document has."""
+        found = read_words(queries, self.tokenizer)
+        rows = self._weigh(found.counts(self.columns))
+        # Without them, one shared name would match a query in another language fully.
+        unseen = [w for w in found.words if w not in self.columns]
+        unseen = [w for w in unseen if w not in self.stop_words]
+        squares = row_norms(rows, squared=True)
+        if unseen:
+            missed = found.counts({word: i for i, word in enumerate(unseen)})
+            squares += row_norms(missed.log1p(), squared=True)
+        return divide_rows(rows, np.sqrt(squares))
+
+    def _weigh(self, counts: sparse.csr_array) -> sparse.csr_array:
+        rows = counts.astype(np.float32)
         rows.data = np.log1p(rows.data) * self.weights[rows.indices].astype(np.float32)
-        return unit_rows(rows)
+        return rows
 
     def _learn(self, words: list[str]) -> None:
         """Add words at weight 1, that of a word found in a single document."""

@@ -16,7 +16,11 @@ _COLUMNS_PER_GROUP = 32
 
 def unit_rows(vectors: Any) -> Any:
     """Scale dense or CSR rows to length 1; zero rows stay zero."""
-    lengths = row_norms(vectors)
+    return divide_rows(vectors, row_norms(vectors))
+
+
+def divide_rows(vectors: Any, lengths: NDArray[np.floating]) -> Any:
+    """Divide each dense or CSR row by its entry in ``lengths``, unless that is 0."""
     inverse = 1 / np.where(lengths > 0, lengths, 1)
     if not sparse.issparse(vectors):
         return vectors * inverse[:, np.newaxis]
