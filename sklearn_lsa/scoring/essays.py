@@ -100,6 +100,10 @@ class Essays:
             0
         ]
 
+    def letters(self) -> Indices:
+        """Count the characters of each word."""
+        return np.fromiter(map(len, self.vocabulary), np.intp)[self.word_ids]
+
     def per_essay(self, word_values: Any = None) -> Scores:
         """Sum a value of each word over each essay; by default, count the words."""
         return np.bincount(self.word_essays, word_values, self.n_essays).astype(float)

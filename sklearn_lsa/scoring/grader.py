@@ -215,8 +215,9 @@ class EssayGrader(VectorizerMixin, TextInputMixin, RegressorMixin, BaseEstimator
         n_done = 0
         for reading, scores, likeness in self._grade(texts):
             essays, gradable = reading.essays, reading.gradable
+            strays = self._screen.topic.strays(essays, reading.familiar)
             found = self._reviewer.flags(
-                essays, reading.familiar, reading.uncounted, likeness, gradable
+                essays, reading.familiar, reading.uncounted, strays, likeness, gradable
             )
             flags.append(pd.DataFrame(found))
             marks.append(self._intervals.around(scores))

@@ -9,8 +9,8 @@ from sklearn_lsa.scoring.usage import Familiarity
 
 # The share of its words that an essay may lose to one kind of screening unflagged.
 _MOST_UNCOUNTED = 0.25
-# Scrambled text has about no fluency; this share of the usual is the limit.
-_LEAST_FLUENCY = 0.35
+# Real essays' pairs are commoner than chance, which is 0; scrambled ones' are rarer.
+_LEAST_FLUENCY = -0.1
 _FEWEST_PAIRS = 12
 _UNUSUAL_SHARE = 0.005
 
@@ -21,14 +21,10 @@ class Reviewer:
     def __init__(self, essays: Essays, familiar: Familiarity, likeness: Scores) -> None:
         self.n_pairs = max(np.count_nonzero(familiar.new_pair), 1)
         # Chance pairs a word in proportion to its uses, which outrun its holders.
-        n_uses = np.bincount(familiar.word_holders, minlength=essays.n_essays + 1)
-        n_words = np.bincount(
-            familiar.word_holders[familiar.new_word], minlength=len(n_uses)
-        )
-        self.uses = np.arange(len(n_uses)) * np.maximum(
-            n_uses / np.maximum(n_words, 1), 1
-        )
-        self.usual_fluency = np.median(self._fluency(essays, familiar))
+        holders, kinds = np.unique(familiar.word_holders, return_inverse=True)
+        uses_per_holder = np.bincount(kinds) / np.bincount(kinds, familiar.new_word)
+        every = np.arange(essays.n_essays + 1)
+        self.uses = every * np.interp(every, holders, uses_per_holder)
         self.least_likeness = 0.95 * np.quantile(likeness, _UNUSUAL_SHARE)
         self.most_words = 1.5 * essays.per_essay().max()
 
@@ -37,6 +33,7 @@ class Reviewer:
         essays: Essays,
         familiar: Familiarity,
         uncounted: Uncounted,
+        strays: Mask,
         likeness: Scores,
         gradable: Mask,
     ) -> dict[str, Mask]:
@@ -50,11 +47,11 @@ class Reviewer:
         empty = n_words == 0
         repeated, from_source = much(uncounted.repeated), much(uncounted.from_source)
         explained = empty | repeated | from_source
-        halting = self._fluency(essays, familiar) < _LEAST_FLUENCY * self.usual_fluency
+        halting = self._fluency(essays, familiar) < _LEAST_FLUENCY
         unlike = (likeness < self.least_likeness) | (n_words > self.most_words)
         return {
             "empty": empty,
-            "off topic": much(uncounted.off_topic) | (~gradable & ~explained),
+            "off topic": strays | much(uncounted.off_topic) | (~gradable & ~explained),
             "repeated": repeated,
             "scrambled": halting
             & (essays.per_essay(_known_pairs(familiar)) >= _FEWEST_PAIRS),

@@ -4,17 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sklearn_lsa.scale import Scores
 from sklearn_lsa.scoring.essays import Essays, Mask
-from sklearn_lsa.scoring.hashes import Indices
+from sklearn_lsa.scoring.stretches import stretches
+from sklearn_lsa.scoring.topic import Topic
 from sklearn_lsa.scoring.usage import Familiarity, index_runs
 
 # A stretch is a repeat when more than this share of its word pairs were used before.
-_REPEAT_SHARE = 0.45
-_REPEAT_EVIDENCE = 1.5
-# A stretch is off topic when its surprise is this many deviations above the usual.
-_TOPIC_DEVIATIONS = 2.5
-_TOPIC_EVIDENCE = 3.0
+_REPEAT_SHARE = 0.5
+_REPEAT_EVIDENCE = 3.0
 _QUOTED_RUN = 4
 # Quoting is part of a good answer, until it is most of the answer.
 _MOST_QUOTED = 0.6
@@ -53,22 +50,13 @@ class Screen:
         self, essays: Essays, familiar: Familiarity, source: list[str]
     ) -> None:
         self.source = index_runs(Essays.read(source), _QUOTED_RUN) if source else None
-        surprise, n_words = familiar.surprise(), essays.per_essay()
-        means = essays.per_essay(surprise)[n_words > 0] / n_words[n_words > 0]
-        # Quartiles, because a few scored essays may be off topic themselves.
-        low, usual, high = np.percentile(means, [25, 50, 75])
-        self.surprise_limit = usual + _TOPIC_DEVIATIONS * (high - low) / 1.349
-        self.surprise_spread = surprise.std()
+        self.topic = Topic(essays, familiar)
 
     def uncounted(self, essays: Essays, familiar: Familiarity) -> Uncounted:
         """Mark the sentences to leave out."""
         used = familiar.is_pair & ~familiar.new_pair
-        repeated = _stretches(essays, used - _REPEAT_SHARE, _REPEAT_EVIDENCE)
-        off_topic = _stretches(
-            essays,
-            familiar.surprise() - self.surprise_limit,
-            _TOPIC_EVIDENCE * self.surprise_spread,
-        )
+        repeated = stretches(essays, used - _REPEAT_SHARE, _REPEAT_EVIDENCE)
+        off_topic = self.topic.padding(essays, familiar)
 
         quoted = self.quoted(essays)
         n_quoted = essays.per_essay(quoted)
@@ -89,31 +77,3 @@ class Screen:
             ends = np.flatnonzero(whole & (self.source.frequencies(hashes) > 0))
             quoted[ends[:, np.newaxis] - np.arange(_QUOTED_RUN)] = True
         return quoted
-
-
-def _stretches(essays: Essays, word_evidence: Scores, cost: float) -> Mask:
-    """Mark the stretches of sentences whose summed evidence is worth their cost.
-
-    One odd sentence is a writer's own affair, but several in a row add up.
-    """
-    evidence = essays.per_sentence(word_evidence)
-    owners: Indices = essays.sentence_essays
-    suspects = np.flatnonzero(np.bincount(owners, np.maximum(evidence, 0)) > cost)
-    marked = np.zeros(len(evidence), bool)
-    for start, stop in np.searchsorted(owners, [suspects, suspects + 1]).T.tolist():
-        marked[start:stop] = _best_marks(evidence[start:stop].tolist(), cost)
-    return marked
-
-
-def _best_marks(evidence: list[float], cost: float) -> list[bool]:
-    """Maximise the marked evidence less ``cost`` for each stretch (Viterbi)."""
-    # A lead is how much better it is to be inside a stretch than outside.
-    leads, lead = [], -cost
-    for value in evidence:
-        lead = min(max(lead, -cost), 0) + value
-        leads.append(lead)
-    marks, inside = [], False
-    for lead in reversed(leads):
-        inside = lead > (-cost if inside else 0)
-        marks.append(inside)
-    return marks[::-1]

@@ -19,7 +19,7 @@ def surface_measures(essays: Essays, familiar: Familiarity) -> Scores:
     word_share = familiar.word_holders / max(familiar.n_others, 1)
     pair_share = familiar.pair_holders / max(familiar.n_others, 1)
     known = new_word & (word_share > 0)
-    letters = np.array([len(word) for word in essays.vocabulary], int)[essays.word_ids]
+    letters = essays.letters()
 
     # Running counts are scaled to the part of the text that says something new.
     fresh = _ratio(n_pairs + 1, n_words)

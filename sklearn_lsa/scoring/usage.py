@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sklearn_lsa.scale import Scores
 from sklearn_lsa.scoring.essays import Essays, Mask
 from sklearn_lsa.scoring.hashes import Indices, RunIndex, is_first, with_essay
 
@@ -23,11 +22,6 @@ class Familiarity:
     #: True the first time that an essay uses it.
     new_word: Mask
     new_pair: Mask
-
-    def surprise(self) -> Scores:
-        """Measure how unlike the scored essays each word and its pair are."""
-        most = np.log(self.n_others + 0.5)
-        return 2 * most - np.log((self.word_holders + 0.5) * (self.pair_holders + 0.5))
 
 
 class Usage:
