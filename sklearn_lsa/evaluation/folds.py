@@ -8,10 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.model_selection import GroupKFold, KFold, StratifiedKFold, check_cv
-from sklearn.pipeline import Pipeline
 
 from sklearn_lsa.parameters import check_count
-from sklearn_lsa.space.vectorizer_rule import _is_fitted, refuse_unfrozen
 from sklearn_lsa.text.documents import check_documents, rows_of
 
 Rows = NDArray[np.intp]
@@ -23,7 +21,7 @@ def check_rows(X: Any) -> Any:
     if sparse.issparse(X):
         return X.tocsr()
     if not hasattr(X, "shape"):
-        X = rows_of(X)
+        X = np.asarray(X) if hasattr(X, "__array__") else rows_of(X)
     # Inside a fold, an error would give the row's place in that fold.
     texts_of(X)
     return X
@@ -105,10 +103,3 @@ def make_splits(
                 "test rows, which would flatter the scores."
             )
     return splits
-
-
-def refuse_lost_training(estimator: Any) -> None:
-    """Refuse a new pipeline built on a trained step, which cloning would wipe."""
-    if isinstance(estimator, Pipeline) and not _is_fitted(estimator.steps[-1][1]):
-        for _, step in estimator.steps[:-1]:
-            refuse_unfrozen(step)

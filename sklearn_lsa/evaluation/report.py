@@ -20,6 +20,7 @@ from sklearn_lsa.evaluation.measures import (
     subgroup_table,
 )
 from sklearn_lsa.evaluation.raters import Raters, match_raters
+from sklearn_lsa.evaluation.resizing import refuse_lost_training
 from sklearn_lsa.evaluation.subgroups import check_subgroups
 from sklearn_lsa.evaluation.verdict import check_limits, has_passed, write_verdict
 from sklearn_lsa.scale import (
@@ -85,7 +86,12 @@ def agreement_report(
     >>> bool(report.metrics.loc["qwk", "machine"] > 0.7)
     True
     """
-    folds.refuse_lost_training(estimator)
+    if not (hasattr(estimator, "fit") and hasattr(estimator, "predict")):
+        raise TypeError(
+            f"estimator must have fit and predict methods, got {estimator!r}. For "
+            "ready predictions, use AgreementReport.from_predictions."
+        )
+    refuse_lost_training(estimator)
     rows = folds.check_rows(X)
     scores = check_scores(y, n_essays=folds.count_rows(rows))
     # Fitting is the slow part, so bad input is refused before it.

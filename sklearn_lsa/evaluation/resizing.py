@@ -7,16 +7,19 @@ from numbers import Number
 from typing import Any
 
 import joblib
+from sklearn.exceptions import NotFittedError
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import check_is_fitted
 
 from sklearn_lsa.space.decomposition import LSASpace
 from sklearn_lsa.space.vectorizer import LSAVectorizer
+from sklearn_lsa.space.vectorizer_rule import refuse_unfrozen
 
 
 def find_space(estimator: Any) -> str:
     """Return the parameter prefix of the one space, such as ``"lsaspace__"``."""
-    prefixes = list(_space_prefixes(estimator))
+    prefixes = [prefix for prefix, _, _ in _spaces(estimator)]
     if len(prefixes) != 1:
         found = ", ".join(prefix.removesuffix("__") for prefix in prefixes) or "none"
         raise ValueError(
@@ -27,16 +30,36 @@ def find_space(estimator: Any) -> str:
 
 
 def with_default_space(estimator: Any) -> Any:
-    """Put ``LSAVectorizer()`` for ``vectorizer=None``, unless there is a space."""
-    if any(True for _ in _space_prefixes(estimator)):
+    """Spell out each ``vectorizer=None``, unless there is a space already.
+
+    It means ``LSAVectorizer()``, or what its holder's ``_default_vectorizer`` makes.
+    """
+    if any(_spaces(estimator)):
         return estimator
-    return estimator.set_params(
-        **{
-            name: LSAVectorizer()
-            for name, value in estimator.get_params().items()
-            if value is None and name.rpartition("__")[2] == "vectorizer"
-        }
-    )
+    params = estimator.get_params()
+    for name, value in params.items():
+        owner, _, last = name.rpartition("__")
+        holder = params[owner] if owner else estimator
+        if last == "vectorizer" and value is None:
+            holder.set_params(
+                vectorizer=getattr(holder, "_default_vectorizer", LSAVectorizer)()
+            )
+    return estimator
+
+
+def refuse_lost_training(estimator: Any) -> None:
+    """Refuse a new model built on a trained space, which cloning would wipe.
+
+    A model that was fitted as a whole is meant to be fitted again.
+    """
+    unfrozen = [space for _, space, frozen in _spaces(estimator) if not frozen]
+    if not unfrozen:
+        return
+    try:
+        check_is_fitted(estimator)
+    except NotFittedError:
+        for space in unfrozen:
+            refuse_unfrozen(space)
 
 
 def resize(
@@ -63,7 +86,12 @@ def resize(
                 )
             part = copy.copy(part)
             part.steps = list(part.steps)
-        return part.set_params(**{name: visit(part.get_params()[name], rest, frozen)})
+        params = part.get_params()
+        # A stand-in must stay in this process: not cached on disk, nor sent away.
+        local = {"memory", "n_jobs"} & set(params) if shared is not None else ()
+        return part.set_params(
+            **{name: visit(params[name], rest, frozen)}, **dict.fromkeys(local)
+        )
 
     return visit(estimator, prefix, False)
 
@@ -92,6 +120,7 @@ class SharedSpace:
         stand_in.__class__ = self._classes[kind]
         stand_in.n_components = k
         if frozen:
+            check_is_fitted(space)
             self.n_components = min(self.n_components, space.n_components_)
             self.cut(space, stand_in)
         return stand_in
@@ -177,15 +206,18 @@ def _truncated(space: Any, k: int, power: float) -> Any:
     return smaller
 
 
-def _space_prefixes(part: Any, prefix: str = "") -> Iterator[str]:
+def _spaces(
+    part: Any, prefix: str = "", frozen: bool = False
+) -> Iterator[tuple[str, Any, bool]]:
+    """Yield each space in ``part``, after its prefix, and whether it is frozen."""
     if isinstance(part, FrozenEstimator):
-        yield from _space_prefixes(part.estimator, prefix)
+        yield from _spaces(part.estimator, prefix, True)
     elif isinstance(part, LSASpace | LSAVectorizer):
-        yield prefix
+        yield prefix, part, frozen
     elif hasattr(part, "get_params") and not isinstance(part, type):
         for name, child in part.get_params().items():
             if "__" not in name:
-                yield from _space_prefixes(child, f"{prefix}{name}__")
+                yield from _spaces(child, f"{prefix}{name}__", frozen)
 
 
 class _Memory:

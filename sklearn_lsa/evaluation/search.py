@@ -28,8 +28,8 @@ from sklearn_lsa.evaluation.candidates import (
     list_settings,
     tabulate,
 )
-from sklearn_lsa.evaluation.resizing import resize
-from sklearn_lsa.evaluation.trials import FoldResult, Setting, run_fold
+from sklearn_lsa.evaluation.resizing import refuse_lost_training, resize
+from sklearn_lsa.evaluation.trials import FoldResult, Setting, apply_scorer, run_fold
 from sklearn_lsa.scale import check_scores
 
 
@@ -60,8 +60,8 @@ class DimensionSearchCV(MetaEstimatorMixin, BaseEstimator):
     ----------
     estimator : estimator
         A pipeline or other estimator that holds one ``LSASpace`` or
-        ``LSAVectorizer``, frozen or not. ``vectorizer=None`` counts as
-        ``LSAVectorizer()``.
+        ``LSAVectorizer``, frozen or not. ``vectorizer=None`` is replaced by an
+        ``LSAVectorizer``.
     dimensions : sequence of int
         The sizes to try. Those that some fold's space does not reach are replaced,
         with a warning, by the largest size that all folds reach.
@@ -156,7 +156,7 @@ class DimensionSearchCV(MetaEstimatorMixin, BaseEstimator):
             The fitted search.
         """
         dimensions = check_dimensions(self.dimensions)
-        folds.refuse_lost_training(self.estimator)
+        refuse_lost_training(self.estimator)
         settings, prefix = list_settings(self.estimator, self.param_grid)
         scorer = check_scoring(self.estimator, self.scoring)
         if isinstance(self.scoring, list | tuple | set | dict):
@@ -210,7 +210,7 @@ class DimensionSearchCV(MetaEstimatorMixin, BaseEstimator):
             Higher is better.
         """
         check_is_fitted(self)
-        score = self.scorer_(self.best_estimator_, X, y)
+        score = apply_scorer(self.scorer_, self.best_estimator_, X, y)
         if isinstance(score, dict):
             return score[self._deciding_scorer(list(score))]
         return score
@@ -226,7 +226,7 @@ class DimensionSearchCV(MetaEstimatorMixin, BaseEstimator):
         return self.best_estimator_.n_features_in_
 
     def __sklearn_clone__(self) -> Self:
-        folds.refuse_lost_training(self.estimator)
+        refuse_lost_training(self.estimator)
         return super().__sklearn_clone__()
 
     def __sklearn_tags__(self) -> Tags:
@@ -234,7 +234,7 @@ class DimensionSearchCV(MetaEstimatorMixin, BaseEstimator):
         tags.estimator_type = inner.estimator_type
         tags.classifier_tags = inner.classifier_tags
         tags.regressor_tags = inner.regressor_tags
-        tags.input_tags = inner.input_tags
+        tags.input_tags, tags.target_tags = inner.input_tags, inner.target_tags
         return tags
 
     def _try(

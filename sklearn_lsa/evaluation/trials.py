@@ -62,12 +62,17 @@ def run_fold(
         for number, k in candidates:
             if (number, min(k, shared.n_components)) in result.trials:
                 continue
-            model = resize(_uncached(settings[number].estimator), prefix, k, shared)
+            model = resize(clone(settings[number].estimator), prefix, k, shared)
             trial = fold.run(model, plans[number].keys(k), scorer)
             result.trials[number, min(k, shared.n_components)] = trial
         result.largest.update({number: shared.n_components for number, _ in candidates})
         shared.release()
     return result
+
+
+def apply_scorer(scorer: Callable[..., Any], model: Any, X: Any, y: Any) -> Any:
+    """Call a scorer as scikit-learn does: without ``y`` if there is none."""
+    return scorer(model, X) if y is None else scorer(model, X, y)
 
 
 class _Plan:
@@ -131,7 +136,7 @@ class _Fold:
         if early:
             model = _PipelineAtLastStep(model.steps)
             model.shortcut = X_test, last, test
-        scores = scorer(model, X_test, self.y_test)
+        scores = apply_scorer(scorer, model, X_test, self.y_test)
         if not isinstance(scores, dict):
             scores = {"score": scores}
         return Trial(scores, fitted - start, time.perf_counter() - fitted)
@@ -188,12 +193,3 @@ def _reaches(name: str, path: str) -> bool:
     if last == "steps":
         return not owner or _reaches(owner, path)
     return name.startswith(path) or path.startswith(f"{name}__")
-
-
-def _uncached(estimator: Any) -> Any:
-    """Clone without ``Pipeline(memory=...)``, which cannot store a stand-in."""
-    model = clone(estimator)
-    for part in [model, *model.get_params().values()]:
-        if isinstance(part, Pipeline) and part.memory is not None:
-            part.memory = None
-    return model

@@ -199,6 +199,12 @@ def test_a_subgroup_that_is_marked_down_is_found(rated):
     assert not report.passed
 
 
+def test_subgroups_may_be_an_array_of_several_attributes():
+    labels = np.array([["a", "x"], ["b", "x"]] * 10)
+    report = report_on([1, 2] * 10, [1, 2] * 10, subgroups=labels)
+    assert report.subgroups["n"].tolist() == [10, 10, 20]
+
+
 def test_the_verdict_names_each_limit_missed(rated):
     ratings, machine = rated
     noise = np.random.default_rng(1).normal(size=400)

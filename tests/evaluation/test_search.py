@@ -16,6 +16,7 @@ from sklearn.preprocessing import FunctionTransformer, Normalizer, StandardScale
 
 from sklearn_lsa import (
     DimensionSearchCV,
+    EssayGrader,
     KNNEssayScorer,
     LogEntropyTransformer,
     LSASpace,
@@ -133,12 +134,47 @@ def test_a_holder_chooses_the_texts_that_its_space_is_fitted_on(heart, data, fit
     assert_like_grid_search(model, *data)
 
 
+def test_serves_the_essay_grader(data):
+    X, y = data
+    assert_like_grid_search(EssayGrader(LSAVectorizer()), X[:24], y[:24])
+
+
+def test_a_holder_gets_a_frozen_space_of_each_size(heart, data):
+    def model(space):
+        coverage = SpanCoverage(heart.expectations, FrozenEstimator(space))
+        return make_pipeline(coverage, Ridge())
+
+    textbook = LSAVectorizer().fit(heart.passages)
+    search = DimensionSearchCV(model(textbook), SIZES, cv=FOLDS).fit(*data)
+    models = [model(textbook.truncate(k)) for k in SIZES]
+    expected = [cross_val_score(m, *data, cv=FOLDS).mean() for m in models]
+    assert_allclose(search.cv_results_["mean_test_score"], expected)
+    assert textbook.n_components_ == 42
+
+
+def test_steps_frozen_after_the_space_are_refused(heart, data):
+    textbook = make_pipeline(LSAVectorizer(), Normalizer()).fit(heart.passages)
+    model = make_pipeline(FrozenEstimator(textbook), Ridge())
+    with pytest.raises(ValueError, match="Freeze only the steps up to the space"):
+        DimensionSearchCV(model, SIZES).fit(*data)
+
+
 def test_a_vectorizer_left_at_none_is_searched(heart, data):
     model = make_pipeline(SpanCoverage(heart.expectations), Ridge())
     search = DimensionSearchCV(model, [7], cv=2).fit(*data)
     assert search.best_params_ == {"spancoverage__vectorizer__n_components": 7}
     assert search.best_estimator_[0].vectorizer_.n_components_ == 7
     assert model[0].vectorizer is None
+
+
+def test_a_holder_keeps_its_own_default_vectorizer(heart, data):
+    class Holder(SpanCoverage):
+        def _default_vectorizer(self):
+            return LSAVectorizer(weighting="landauer")
+
+    model = make_pipeline(Holder(heart.expectations), Ridge())
+    search = DimensionSearchCV(model, [7], cv=2).fit(*data)
+    assert search.best_estimator_[0].vectorizer_.weighting == "landauer"
 
 
 def test_takes_tables_counts_and_classifiers(data):
@@ -229,6 +265,21 @@ def test_never_reports_a_size_that_a_fold_did_not_fit(data):
     model = long(Ridge()).set_params(lsaspace__n_components=13)
     expected = cross_val_score(model, texts, y, cv=FOLDS).mean()
     assert search.cv_results_["mean_test_score"][1] == pytest.approx(expected)
+
+
+def test_sizes_are_cut_inside_a_parallel_union_too(data):
+    union = make_union(LSAVectorizer(), FunctionTransformer(lengths), n_jobs=2)
+    search = DimensionSearchCV(make_pipeline(union, Ridge()), [90], cv=2, refit=False)
+    with pytest.warns(UserWarning, match="only 30"):
+        assert search.fit(*data).best_n_components_ == 30
+
+
+def test_searches_without_scores(data):
+    def spread(vectorizer, X):
+        return vectorizer.transform(X).var(axis=0).sum()
+
+    search = DimensionSearchCV(LSAVectorizer(), SIZES, scoring=spread).fit(data[0])
+    assert search.transform(data[0]).shape == (60, 12)
 
 
 def test_groups_stay_in_one_fold(data):

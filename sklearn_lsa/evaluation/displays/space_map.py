@@ -133,7 +133,9 @@ class SpaceMapDisplay:
         ax.set(xticks=[], yticks=[], xlabel=f"First axis ({first:.0%} of variance)")
         ax.set(ylabel=f"Second axis ({second:.0%})")
         ax.set_aspect("equal", adjustable="datalim")
-        ax.margins(0.12)
+        # An equal aspect overrules margins, so room for labels must count as data.
+        corners = np.nanpercentile(self.coordinates, [0, 100], axis=0)
+        ax.update_datalim(corners + 0.08 * np.ptp(corners) * np.array([[-1], [1]]))
         if not placed.all():
             note = f"Left out for having no known word: {np.count_nonzero(~placed)}"
             ax.set_title(note, loc="right", fontsize="small")
