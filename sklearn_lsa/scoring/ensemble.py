@@ -26,7 +26,7 @@ _FOLDS = 5
 _MARKERS = 200
 _TOPICS = 20
 _SURFACE_DECAY = 0.15
-_MEANING_WEIGHT = 0.2
+_MEANING_WEIGHT = 0.35
 # No measure counts for more than this many deviations from the scored essays' mean.
 _FARTHEST = 4
 
@@ -119,7 +119,8 @@ class Ensemble:
         meaning = safe_sparse_dot(
             evidence.directions, self.landmark_directions.T, dense_output=True
         )
-        kernel = 2 * squared_cosine * (1 + form) + form + _MEANING_WEIGHT * meaning
+        content = 2 * squared_cosine + _MEANING_WEIGHT * meaning
+        kernel = content * (1 + form) + 2 * form
 
         columns = [
             surface,
