@@ -10,7 +10,8 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
 from sklearn_lsa.evaluation.folds import Split, take
-from sklearn_lsa.evaluation.resizing import SharedSpace, resize
+from sklearn_lsa.evaluation.resizing import resize
+from sklearn_lsa.evaluation.shared_space import SharedSpace
 
 
 @dataclass(frozen=True)
