@@ -81,7 +81,8 @@ def vectorize(vectorizer: Any, texts: list[str]) -> Any:
 
 def refuse_unfrozen(vectorizer: Any) -> None:
     """Refuse a transformer, or a part of one, whose training a clone would lose."""
-    if isinstance(vectorizer, type) or not hasattr(vectorizer, "get_params"):
+    is_estimator = hasattr(vectorizer, "get_params")
+    if not is_estimator or isinstance(vectorizer, type | FrozenEstimator):
         return
     # Whatever is frozen, at any depth, is still fitted in the clone.
     copies = _parts(clone(vectorizer))

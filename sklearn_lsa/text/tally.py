@@ -16,7 +16,7 @@ from sklearn_lsa.text.words import split_chunks, split_words
 Tokenizer = Callable[[str], Iterable[str]]
 
 # In characters: below this, setting up arrays costs more than it saves.
-_SHORT_INPUT = 10_000
+_SHORT_INPUT = 20_000
 _BATCH = 2**22
 
 
@@ -37,10 +37,9 @@ class WordSequences:
         if vocabulary is not None:
             columns = map(vocabulary.get, self.words, repeat(-1))
             ids = np.fromiter(columns, np.int32, width)[ids]
-            unknown = np.flatnonzero(ids < 0)
-            offsets = offsets - np.searchsorted(unknown, offsets)
-            ids, width = np.delete(ids, unknown), len(vocabulary)
-        index_type = sparse.get_index_dtype(maxval=len(ids))
+            offsets = offsets - np.flatnonzero(ids < 0).searchsorted(offsets)
+            ids, width = ids[ids >= 0], len(vocabulary)
+        index_type = np.int32 if len(ids) < 2**31 else np.int64
         counts = sparse.csr_array(
             (
                 np.ones(len(ids), np.int32),

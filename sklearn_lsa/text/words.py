@@ -23,6 +23,8 @@ _APOSTROPHES = regex.compile("[’‘ʼ´`＇]")
 # Soft hyphens, joiners, direction marks and Arabic's stretching bar change how a
 # word looks, not which word it is. A zero-width space does part words.
 _INVISIBLE = regex.compile(r"[[\p{Cf}\p{Variation_Selector}ـ]--\u200b]", regex.V1)
+# Normalising sorts a run of marks in quadratic time, and no language needs 30.
+_EXCESS_MARKS = regex.compile(r"[\p{M}ﾞﾟ]{30}\K[\p{M}ﾞﾟ]+")
 
 
 def normalize(text: str) -> str:
@@ -30,6 +32,8 @@ def normalize(text: str) -> str:
     if text.isascii():
         return text.lower().replace("`", "'")
     text = _INVISIBLE.sub("", _APOSTROPHES.sub("'", text))
+    if len(text) > 30:
+        text = _EXCESS_MARKS.sub("", text)
     return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold())
 
 

@@ -22,14 +22,21 @@ from sklearn_lsa.metrics import quadratic_weighted_kappa, qwk_scorer
 
 FOLDS = KFold(3, shuffle=True, random_state=0)
 NUMERIC = [LogEntropyTransformer(), LSASpace(), KNNEssayScorer()]
+OTHER_SOLVERS = [LSASpace(algorithm="lanczos"), LSASpace(algorithm="randomized")]
 
 
 def pipeline(counter=WordCounter):
     return make_pipeline(counter(), *map(clone, NUMERIC))
 
 
-@estimator_checks.parametrize_with_checks(
-    [*NUMERIC, LSASpace(algorithm="lanczos"), LSASpace(algorithm="randomized")]
+# Older parametrize_with_checks hands pytest a generator, which newer pytest warns of.
+@pytest.mark.parametrize(
+    ("estimator", "check"),
+    [
+        pytest.param(estimator, check, id=f"{estimator}-{check.func.__name__}")
+        for each in [*NUMERIC, *OTHER_SOLVERS]
+        for estimator, check in estimator_checks.estimator_checks_generator(each)
+    ],
 )
 def test_scikit_learns_checks(estimator, check):
     check(estimator)

@@ -95,6 +95,8 @@ def test_one_with_nothing_to_learn_needs_no_freezing(stateless):
 
 def test_a_model_from_outside_scikit_learn():
     assert vectorize(fitted_vectorizer(Embedder()), ["abc"]).tolist() == [[3, 1]]
+    holder = clone(Holder(FrozenEstimator(Embedder()))).fit(ESSAYS, None)
+    assert isinstance(holder.vectorizer_, Embedder)
     with pytest.raises(TypeError, match="FunctionTransformer"):
         fit_vectorizer(Embedder(), ESSAYS)
 

@@ -70,13 +70,18 @@ def test_words_that_differ_in_one_late_letter_stay_apart():
     assert texts_of(read_words([" ".join(words)] * 3)) == [words] * 3
 
 
+def test_only_absurd_runs_of_marks_are_cut():
+    assert split_words("x" + "\u0316" * 99 + "y") == ["x" + "\u0316" * 30 + "y"]
+
+
 @pytest.mark.parametrize("text", [" " * 20_000, "?" * 20_000, ". " * 20_000])
 def test_a_large_input_without_words(text):
     assert texts_of(read_words([text, ""])) == [[], []]
 
 
 @pytest.mark.parametrize(
-    ("unit", "n_words"), [("a", 1), ("1.", 1), ("a'", 1), ("'", 0), ("é", 1)]
+    ("unit", "n_words"),
+    [("a", 1), ("1.", 1), ("a'", 1), ("'", 0), ("é", 1), ("\u0301\u00ad\u0316", 0)],
 )
 def test_a_megabyte_without_a_space(unit, n_words):
     # Work that grew with the square of the length would never end here.
