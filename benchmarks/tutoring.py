@@ -17,6 +17,11 @@ from sklearn_lsa.text.sentences import split_sentences
 from sklearn_lsa.text.words import split_words
 
 UNRELATED_BOOKS = ["business", "government", "psychology", "sociology", "us_history"]
+ESSAY_POINTS = [
+    "Computers let people talk with friends and family far away.",
+    "Computers help people learn about other places.",
+    "People who use computers too much get less exercise.",
+]
 
 
 def questions():
@@ -155,6 +160,7 @@ def time_transform(expected, answers):
     default = seconds(lambda: model.transform(answers))
     return {
         "answers": len(answers),
+        "words each": round(np.mean([len(text.split()) for text in answers])),
         "plain loop": loop,
         "default": default,
         "times as fast": loop / default,
@@ -177,7 +183,9 @@ def time_turns(model, sentences):
 def speed():
     prompts = [each for each in questions() if each[0] == "asap_sas"]
     rows = [time_transform(expected, answers) for _, expected, answers, _ in prompts]
-    show("Seconds to transform each ASAP-SAS prompt", pd.DataFrame(rows))
+    essays = read("essays/asap_aes.csv.gz").query("prompt == 1")["text"].tolist()
+    rows.append(time_transform(ESSAY_POINTS, essays))
+    show("Seconds to transform four ASAP-SAS prompts, then essays", pd.DataFrame(rows))
 
     _, expected, answers, _ = prompts[-1]
     sentences = [sentence for text in answers for sentence in split_sentences(text)]

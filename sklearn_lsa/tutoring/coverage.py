@@ -22,6 +22,7 @@ from sklearn_lsa.tutoring.encoders import (
     VectorEncoder,
     check_vectors,
 )
+from sklearn_lsa.tutoring.feedback import NOTICEABLE
 from sklearn_lsa.tutoring.rubric import Rubric
 from sklearn_lsa.tutoring.span import Floats
 from sklearn_lsa.tutoring.spelling import missing_words
@@ -226,7 +227,7 @@ class SpanCoverage(VectorizerMixin, TextInputMixin, TransformerMixin, BaseEstima
 
             - ``expectation``: its text.
             - ``coverage`` and ``covered``: by the whole answer.
-            - ``sentence``: the one that alone covers most; "" if none covers any.
+            - ``sentence``: the one that alone covers most; "" if none comes near.
             - ``missing_words``: its content words that the answer nowhere has.
         """
         check_is_fitted(self)
@@ -234,13 +235,16 @@ class SpanCoverage(VectorizerMixin, TextInputMixin, TransformerMixin, BaseEstima
             raise ValueError("explain needs text. For vectors, use trace.")
         turns = TextEncoder.check_turns(answer, "answer")
         sentences = ["", *(each for turn in turns for each in split_sentences(turn))]
-        covers = self._rubric.cover([turns, *([each] for each in sentences)])
+        [coverage] = self._rubric.cover([turns])
+        covered = coverage >= self._checked_threshold()
+        alone = self._rubric.cover([[sentence] for sentence in sentences])
+        best = alone.argmax(axis=0) * (covered | (alone.max(axis=0) >= NOTICEABLE))
         return pd.DataFrame(
             {
                 "expectation": self.expectations_,
-                "coverage": covers[0],
-                "covered": covers[0] >= self._checked_threshold(),
-                "sentence": [sentences[best] for best in covers[1:].argmax(axis=0)],
+                "coverage": coverage,
+                "covered": covered,
+                "sentence": [sentences[row] for row in best],
                 "missing_words": missing_words(self.expectations_, " ".join(turns)),
             }
         )

@@ -9,7 +9,7 @@ from sklearn_lsa.tutoring.span import NEGLIGIBLE, Floats
 FEEDBACK = ("very positive", "mildly positive", "neutral", "non-positive", "negative")
 # The gain, or the length of a turn's relevant part, that a tutor should notice. The
 # paper calls a turn with a gain of 0.43 almost correct, and one of 0.175 marginal.
-_NOTICEABLE = 0.3
+NOTICEABLE = 0.3
 
 
 def four_shares(
@@ -41,8 +41,8 @@ def choose_feedback(
     """Choose the feedback on a turn, for each expectation."""
     return np.select(
         [
-            (gains >= _NOTICEABLE) | newly_covered,
-            shares["new_relevant"] + shares["old_relevant"] >= _NOTICEABLE**2,
+            (gains >= NOTICEABLE) | newly_covered,
+            shares["new_relevant"] + shares["old_relevant"] >= NOTICEABLE**2,
             is_empty,
             shares["new_irrelevant"] >= shares["old_irrelevant"],
         ],

@@ -170,3 +170,10 @@ def test_explain_names_the_sentence_and_what_is_missing(unit):
 def test_a_word_with_another_prefix_is_still_missing():
     model = SpanCoverage(["Speeds increase"]).fit()
     assert model.explain("The speed will decrease")["missing_words"][0] == ["increase"]
+
+
+def test_explain_names_no_sentence_for_a_chance_likeness():
+    model = SpanCoverage([PUMPKIN], meaning=0).fit()
+    [row] = model.explain("Landscape gardens").itertuples()
+    assert row.coverage > 0
+    assert row.sentence == ""
