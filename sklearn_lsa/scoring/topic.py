@@ -11,20 +11,21 @@ from sklearn_lsa.scoring.usage import Familiarity
 _STRAY_SHARE = 0.02
 # A short answer's strangeness is averaged with this many usual words.
 _STEADYING_WORDS = 10
-# The rest are in deviations of one word's strangeness. Taking sentences away changes
-# a score, so it needs more than a flag does: a stretch must be far past the limit, or
-# past it and far stranger than the rest of its own essay.
-_FAR_PAST = 0.5
-_FAR_STRANGER = 0.8
+# These are in deviations of one word's strangeness.
 _STRETCH_COST = 8.0
+_PAST, _FAR_PAST = 0.2, 0.5
+_FAR_STRANGER = 0.8
+# As a share of the scored essays' own rate of topic words.
+_FEW_TOPIC_WORDS = 0.4
 
 
 class Topic:
     """How strange the scored essays are to one another."""
 
     def __init__(self, essays: Essays, familiar: Familiarity) -> None:
-        words = strangeness(essays, familiar)
+        words = _strangeness(essays, familiar)
         self.usual, self.spread = words.mean(), max(words.std(), 1)
+        self.usual_topicality = _topicality(essays, familiar).mean()
         excess = self._excess(essays, words)
         low, middle, high, top = np.quantile(
             excess, [0.25, 0.5, 0.75, 1 - _STRAY_SHARE]
@@ -35,41 +36,51 @@ class Topic:
 
     def strays(self, essays: Essays, familiar: Familiarity) -> Mask:
         """Mark the essays that are, as a whole, stranger than scored essays get."""
-        return self._excess(essays, strangeness(essays, familiar)) > self.essay_limit
+        return self._excess(essays, _strangeness(essays, familiar)) > self.essay_limit
 
     def padding(self, essays: Essays, familiar: Familiarity) -> Mask:
-        """Mark the sentences that are surely about something else."""
-        past = (
-            strangeness(essays, familiar) - self.usual - self.essay_limit
-        ) / self.spread
+        """Mark the sentences that are surely about something else.
+
+        This changes a score, so it takes more than a flag does. A stretch past the
+        limit must also be far past it, or far stranger than the rest of its essay,
+        or be most of an essay that hardly names the topic.
+        """
+        past = _strangeness(essays, familiar) - self.usual - self.essay_limit
+        past /= self.spread
         doubtful = stretches(essays, past, _STRETCH_COST)
         inside = doubtful[essays.word_sentences]
         n_inside, n_outside = essays.per_essay(inside), essays.per_essay(~inside)
-        contrast = essays.per_essay(past * inside) / np.maximum(n_inside, 1)
-        contrast -= essays.per_essay(past * ~inside) / np.maximum(n_outside, 1)
+
+        def mean(values: Scores, words: Mask) -> Scores:
+            return essays.per_essay(values * words) / essays.per_essay(words).clip(1)
+
+        contrast = mean(past, inside) - mean(past, ~inside)
         stands_out = (contrast > _FAR_STRANGER) & (n_outside > 0.7 * n_inside)
-        far = stretches(essays, past - _FAR_PAST, _STRETCH_COST)
-        return far | (doubtful & stands_out[essays.sentence_essays])
+        topicality = mean(_topicality(essays, familiar), inside)
+        adrift = topicality < _FEW_TOPIC_WORDS * self.usual_topicality
+        adrift &= n_inside > 2 * n_outside
+
+        owners = essays.sentence_essays
+        sure = stands_out[owners] | adrift[owners] & (
+            essays.per_sentence(past - _PAST) > 0
+        )
+        return stretches(essays, past - _FAR_PAST, _STRETCH_COST) | doubtful & sure
 
     def _excess(self, essays: Essays, words: Scores) -> Scores:
         excess = essays.per_essay(words - self.usual)
         return excess / (essays.per_essay() + _STEADYING_WORDS)
 
 
-def strangeness(essays: Essays, familiar: Familiarity) -> Scores:
-    """Weigh each word as evidence that its text is about something else.
-
-    Words and pairs that few scored essays use count for it. Words that are common
-    although long count against it: in any language, those name the topic.
-    """
+def _strangeness(essays: Essays, familiar: Familiarity) -> Scores:
+    """Weigh each word as evidence that its text is about something else."""
     n = familiar.n_others
-    words, pairs = (
-        np.log(familiar.word_holders + 0.5),
-        np.log(familiar.pair_holders + 0.5),
-    )
-    rare_word = np.maximum(np.log(0.1 * n + 0.5) - words, 0)
-    rare_pair = np.maximum(np.log(0.02 * n + 0.5) - pairs, 0)
-    topical = words - np.log(n + 1) + (np.minimum(essays.letters(), 9) - 3) / 2
-    return (
-        rare_word + rare_pair - 2 * np.maximum(topical, 0) * (familiar.word_holders > 0)
-    )
+    rare_word = np.log((0.1 * n + 0.5) / (familiar.word_holders + 0.5)).clip(0)
+    rare_pair = np.log((0.02 * n + 0.5) / (familiar.pair_holders + 0.5)).clip(0)
+    return rare_word + rare_pair - 2 * _topicality(essays, familiar)
+
+
+def _topicality(essays: Essays, familiar: Familiarity) -> Scores:
+    """Weigh words that are common although long: those name the topic."""
+    share = (familiar.word_holders + 0.5) / (familiar.n_others + 1)
+    expected = -(essays.letters().clip(max=9) - 3) / 2
+    return (np.log(share) - expected).clip(0) * (familiar.word_holders > 0)

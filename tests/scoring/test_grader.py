@@ -95,7 +95,8 @@ def test_each_trick_gets_its_reason(grader, heart, good_essay):
         "off topic": UNRELATED,
         "repeated": f"{good_essay} {good_essay}",
         "scrambled": shuffled,
-        "copied from a scored essay": max(heart.essays[:110], key=len) + " That is all.",
+        "copied from a scored essay": max(heart.essays[:110], key=len)
+        + " That is all.",
         "unlike any scored essay": " ".join(heart.essays[110:]),
     }
     for reason, text in tricks.items():
@@ -117,9 +118,14 @@ def test_copies_in_a_batch_are_flagged_but_short_answers_are_not(
 
 
 def test_copying_the_source_earns_nothing(heart, good_essay):
-    grader = EssayGrader(source=heart.passages).fit(heart.essays[:110], heart.scores[:110])
+    grader = EssayGrader(source=heart.passages).fit(
+        heart.essays[:110], heart.scores[:110]
+    )
     found = grader.assess([" ".join(heart.passages[:2]), good_essay])
-    assert found["reasons"].str.contains("copied from the source").tolist() == [True, False]
+    assert found["reasons"].str.contains("copied from the source").tolist() == [
+        True,
+        False,
+    ]
     assert found["score"][0] == 1
 
 
@@ -129,7 +135,9 @@ def test_assess_uses_the_raters_steps(heart, unseen, step, origin):
     found = EssayGrader().fit(heart.essays[:110], scores[:110]).assess(unseen)
     assert np.isin(found[["score", "low", "high"]], scores).all()
     assert found["score"].between(found["low"], found["high"]).all()
-    assert np.mean((found["low"] <= scores[110:]) & (scores[110:] <= found["high"])) > 0.8
+    assert (
+        np.mean((found["low"] <= scores[110:]) & (scores[110:] <= found["high"])) > 0.8
+    )
 
 
 def test_assess_keeps_the_index(grader, unseen):
@@ -143,7 +151,9 @@ def test_explain_shows_neighbours_uncounted_text_and_missing_words(grader, heart
     nearest = explanation.nearest
     assert nearest["text"].tolist() == [heart.essays[row] for row in nearest["row"]]
     assert_allclose(nearest["score"], heart.scores[nearest["row"]])
-    assert_allclose(explanation.quality, np.average(nearest["score"], weights=nearest["cosine"]))
+    assert_allclose(
+        explanation.quality, np.average(nearest["score"], weights=nearest["cosine"])
+    )
     assert " ".join(explanation.not_counted["sentence"]) == UNRELATED
     assert "lungs" in set(explanation.missing["word"])
     assert "blood" not in set(explanation.missing["word"])
@@ -182,7 +192,10 @@ def test_dimensions_can_be_searched(heart):
         (["blood", "lungs"], [1, 2]),
         (["the heart", "the heart!", "", "heart the"], [1, 2, 0, 2]),
         (["heart pumps", "heart beats", "lungs fill", "blood flows"], [3, 3, 3, 3]),
-        (["心脏泵血。", "心脏跳动，血液流动。", "不知道", "血液流到肺部。"], [2, 3, 0, 2]),
+        (
+            ["心脏泵血。", "心脏跳动，血液流动。", "不知道", "血液流到肺部。"],
+            [2, 3, 0, 2],
+        ),
     ],
 )
 def test_tiny_training_sets_give_scores_on_the_scale(texts, scores):

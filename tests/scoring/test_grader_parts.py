@@ -17,9 +17,9 @@ from sklearn_lsa.scoring.usage import Usage
 
 def test_shared_runs_match_count_vectorizer(heart):
     texts = [" ".join(text.split()) for text in heart.essays if text.isascii()][:90]
-    held = CountVectorizer(analyzer="char", ngram_range=(1, 5), binary=True).fit_transform(
-        [f" {text} " for text in texts]
-    )
+    held = CountVectorizer(
+        analyzer="char", ngram_range=(1, 5), binary=True
+    ).fit_transform([f" {text} " for text in texts])
     shared = shared_runs(index_characters(texts[:40]), index_characters(texts[40:]))
     assert_array_equal(shared, (held[:40] @ held[40:].T).toarray())
 
