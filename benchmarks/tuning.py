@@ -1,6 +1,6 @@
 """Time the search over dimensions, and the agreement report.
 
-Run ``python benchmarks/tuning.py``, or name parts: ``search``, ``report``.
+Run ``python benchmarks/tuning.py``, or name parts: ``search``, ``report``, ``leak``.
 """
 
 import sys
@@ -20,6 +20,7 @@ from sklearn_lsa import (
     DimensionSearchCV,
     KNNEssayScorer,
     LSAVectorizer,
+    agreement_report,
 )
 from sklearn_lsa.metrics import qwk_scorer
 
@@ -78,8 +79,18 @@ def report(essays: pd.DataFrame) -> None:
     show("Seconds for a report on ready predictions, by essays", pd.Series(times))
 
 
+def leak(essays: pd.DataFrame) -> None:
+    model = make_pipeline(LSAVectorizer(), KNNEssayScorer())
+    tuned = DimensionSearchCV(model, [10, 50], scoring=qwk_scorer, cv=3)
+    shuffled = np.random.default_rng(0).permutation(essays["score"])
+    found = agreement_report(tuned, essays["text"], shuffled)
+    parts = {"QWK": found.metrics, "low": found.low, "high": found.high}
+    table = pd.DataFrame({name: part.loc["qwk"] for name, part in parts.items()})
+    show("A report on a nested search, with the scores shuffled", table)
+
+
 if __name__ == "__main__":
     prompt = read("essays/asap_aes.csv.gz").query("prompt == 1")
-    parts = {"search": search, "report": report}
+    parts = {"search": search, "report": report, "leak": leak}
     for name in sys.argv[1:] or parts:
         parts[name](prompt)

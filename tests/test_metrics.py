@@ -56,9 +56,9 @@ def test_agrees_with_rsmtool_12_on_asap(
     ratings = np.array(essays[["rater1", "rater2"]], dtype=float)
     root = np.sqrt([len(text.split()) for text in essays["text"]])
     predicted = (root - root.mean()) / root.std() * ratings.std() + ratings.mean() + 0.1
-    assert_allclose(all_measures(ratings, predicted), expected, atol=1e-8)
+    assert_allclose(all_measures(ratings, predicted), expected, rtol=0, atol=1e-8)
     ratings[np.arange(len(ratings)) % 4 > 0, 1] = nan
-    assert_allclose(prmse(ratings, predicted), with_a_quarter_rated_twice, atol=1e-8)
+    assert abs(prmse(ratings, predicted) - with_a_quarter_rated_twice) < 1e-8
 
 
 def test_kappa_is_cohens_when_every_level_is_listed():

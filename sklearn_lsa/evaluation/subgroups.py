@@ -47,7 +47,8 @@ def _columns(subgroups: Any) -> list[tuple[Any, Any]]:
         if len({str(name) for name, _ in columns}) < len(columns):
             raise ValueError("subgroups has two columns of one name. Rename one.")
         return columns
-    if len(shape := getattr(subgroups, "shape", ())) == 2 and shape[1] > 1:
+    shape = list(getattr(subgroups, "shape", []))
+    if len(shape) == 2 and shape[1] > 1:
         names = getattr(subgroups, "columns", [f"column {n}" for n in range(shape[1])])
         return list(zip(names, np.asarray(subgroups, dtype=object).T, strict=True))
     return [(getattr(subgroups, "name", None) or "subgroup", subgroups)]

@@ -13,5 +13,7 @@ def axes_or_new(ax: Any) -> Any:
 
 
 def literal(text: object) -> str:
-    """Keep matplotlib from reading a user's dollar signs as mathematics."""
-    return str(text).replace("$", r"\$")
+    """Make matplotlib show a user's text as it is, dollar signs included."""
+    escaped = str(text).replace("$", r"\$")
+    # A legend drops a label that starts with an underscore.
+    return f" {escaped}" if escaped.startswith("_") else escaped
