@@ -85,8 +85,8 @@ def mean_average_precision(scores, relevant: np.ndarray) -> float:
     return np.mean((precision * hits).sum(axis=1) / hits.sum(axis=1))
 
 
-def term_cosines(training, documents, queries) -> np.ndarray:
-    terms = make_pipeline(WordCounter(min_df=1), LogEntropyTransformer(norm="l2"))
+def term_cosines(training, documents, queries, min_df: int = 1) -> np.ndarray:
+    terms = make_pipeline(WordCounter(min_df), LogEntropyTransformer(norm="l2"))
     terms.fit(training)
     return (terms.transform(queries) @ terms.transform(documents).T).toarray()
 
@@ -109,6 +109,7 @@ def retrieval() -> None:
         space = FrozenEstimator(search.vectorizer_)
         scores = {
             "term matching": term_cosines(documents, documents, queries),
+            "term matching, min_df=2": term_cosines(documents, documents, queries, 2),
             "BM25": bm25(documents, queries),
             "word_weight=0, feedback=0": SemanticSearch(space, 0, 0)
             .fit(documents)

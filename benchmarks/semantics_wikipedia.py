@@ -120,7 +120,8 @@ def lee_documents(wikipedia: LSAVectorizer) -> None:
     spaces = {
         "background": LSAVectorizer().fit(background),
         "background and documents": LSAVectorizer().fit([*background, *documents]),
-        "Wikipedia": wikipedia,
+        "Wikipedia, 300": wikipedia.truncate(300),
+        "Wikipedia, 700": wikipedia,
     }
     rows = {}
     for name, space in spaces.items():
@@ -205,6 +206,5 @@ if __name__ == "__main__":
     settings = [(300, 1), (300, 1.5), (700, 1.5), (700, 2)]
     results = {setting: word_tests(variant(largest, *setting)) for setting in settings}
     show("Words, by dimensions and power", pd.DataFrame.from_dict(results, "index"))
-    space = variant(largest, 700, 1.5)
     for part in opposites, categories, illustrations, lee_documents, shuffling, levels:
-        part(space)
+        part(largest)

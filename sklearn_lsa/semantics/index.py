@@ -10,11 +10,9 @@ from scipy import sparse
 from sklearn.utils.extmath import safe_sparse_dot
 
 from sklearn_lsa.semantics.directions import directions
-from sklearn_lsa.semantics.word_weights import WordWeights
+from sklearn_lsa.semantics.word_weights import N_COMMON, WordWeights
 
 _BLOCK_SIZE = 8192
-# A word in a larger share of the documents is quicker to match as a dense row.
-_COMMON = 1 / 32
 
 Scores = NDArray[np.float32]
 
@@ -22,7 +20,8 @@ Scores = NDArray[np.float32]
 @dataclass
 class _Block:
     vectors: Any  # a float32 unit row for each document, dense or CSR
-    postings: sparse.csr_array  # a row for each word known when the block was made
+    common: Scores  # each document's weights for the commonest words
+    postings: sparse.csr_array  # a row for each other word that was known at the time
 
     def __len__(self) -> int:
         return self.vectors.shape[0]
@@ -77,16 +76,12 @@ class DocumentIndex:
         """Multiply rows over words with every document's, and add to ``scores``."""
         if not words.nnz:
             return
-        used = np.unique(words.indices)
+        common, rare = _split_words(words)
         for span, block in self._spans():
-            postings = block.postings
-            present = used[used < postings.shape[0]]
-            n_documents = postings.indptr[present + 1] - postings.indptr[present]
-            is_common = n_documents > _COMMON * len(block)
-            common, rare = present[is_common], present[~is_common]
-            part = words[:, common] @ postings[common].toarray()
-            matches = (words[:, rare] @ postings[rare]).tocoo()
-            part[matches.row, matches.col] += matches.data
+            n_words = block.postings.shape[0]
+            indexed = rare if n_words == rare.shape[1] else rare[:, :n_words]
+            part = (indexed @ block.postings).toarray()
+            part += common @ block.common.T
             scores[:, span] += part
 
     def sum_vectors(self, weights: sparse.csr_array) -> Any:
@@ -101,16 +96,23 @@ class DocumentIndex:
         return directions(self.vectorizer, texts).astype(np.float32)
 
     def _new_block(self, documents: list[str]) -> _Block:
-        words = _no_words(len(documents))
-        if self.word_weights is not None:
+        if self.word_weights is None:
+            words = _no_words(len(documents))
+        else:
             words = self.word_weights.document_rows(documents, self.pivot)
-        return _Block(self._vectors(documents), words.T.tocsr())
+        common, rare = _split_words(words)
+        return _Block(self._vectors(documents), common, rare.T.tocsr())
 
     def _spans(self) -> Iterator[tuple[slice, _Block]]:
         start = 0
         for block in self.blocks:
             yield slice(start, start + len(block)), block
             start += len(block)
+
+
+def _split_words(words: sparse.csr_array) -> tuple[Scores, sparse.csr_array]:
+    """Part the commonest words, as a dense array, from the rest."""
+    return words[:, :N_COMMON].toarray(), words[:, N_COMMON:]
 
 
 def _no_words(n_texts: int) -> sparse.csr_array:
@@ -123,5 +125,6 @@ def _join(first: _Block, second: _Block) -> _Block:
     earlier.resize(second.postings.shape[0], len(first))
     return _Block(
         stack([first.vectors, second.vectors]),
+        np.vstack([first.common, second.common]),
         sparse.hstack([earlier, second.postings], format="csr"),
     )

@@ -82,8 +82,7 @@ class SemanticSearch(TextInputMixin, VectorizerMixin, BaseEstimator):
         self : object
             The fitted search.
         """
-        check_number(self.word_weight, "word_weight", low=0, high=1)
-        check_count(self.feedback, "feedback", minimum=0)
+        self._check_parameters()
         documents = check_documents(X)
         if not documents:
             raise ValueError("X holds no documents. Pass at least one.")
@@ -188,9 +187,19 @@ class SemanticSearch(TextInputMixin, VectorizerMixin, BaseEstimator):
             index="query", columns="document"
         )
 
+    def _check_parameters(self) -> None:
+        check_number(self.word_weight, "word_weight", low=0, high=1)
+        check_count(self.feedback, "feedback", minimum=0)
+
     def _score_batches(self, queries: list[str]) -> Iterator[tuple[slice, Any, Scores]]:
         """Yield some rows, which of them have a known word, and all their scores."""
         index = self._index
+        # Both parameters act on queries, so they may have been set since the fit.
+        self._check_parameters()
+        if self.word_weight and index.word_weights is None:
+            raise ValueError(
+                "word_weight=0 left the words out of the index. Fit again."
+            )
         space_weight = float(1 - self.word_weight)
         for batch in batches(len(queries), len(index)):
             vectors, words = index.encode(queries[batch])

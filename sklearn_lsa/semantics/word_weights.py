@@ -12,6 +12,9 @@ from sklearn_lsa.space.weighting import LogEntropyTransformer
 from sklearn_lsa.text.counter import WordCounter
 from sklearn_lsa.text.tally import read_words
 
+#: The first columns hold words so common that dense arrays match them faster.
+N_COMMON = 64
+
 
 class WordWeights:
     """Log-entropy weights of every word of some documents, in the space or not.
@@ -27,7 +30,8 @@ class WordWeights:
         found = read_words(documents, self.tokenizer)
         self.columns: dict[str, int] = {}
         self.weights = np.empty(0)
-        self._learn(found.words)
+        commonest_first = np.argsort(-np.bincount(found.ids), kind="stable")
+        self._learn([found.words[i] for i in commonest_first.tolist()])
         self.median_length = 0.0
         if self.columns:
             # This formula leaves some weight to a word that all documents share.
@@ -46,21 +50,22 @@ class WordWeights:
         return divide_rows(rows, np.sqrt(lengths * np.maximum(lengths, pivot)))
 
     def query_rows(self, queries: list[str]) -> sparse.csr_array:
-        """Return rows of length 1, less the part of words that no document has."""
+        """Return rows whose length is the share of the query that documents have."""
         found = read_words(queries, self.tokenizer)
         rows = self._weigh(found.counts(self.columns))
-        # Without them, one shared name would match a query in another language fully.
+        # At length 1, one shared name would match a query in another language fully.
         unseen = [w for w in found.words if w not in self.columns]
         unseen = [w for w in unseen if w not in self.stop_words]
-        squares = row_norms(rows, squared=True)
+        seen = total = row_norms(rows, squared=True)
         if unseen:
             missed = found.counts({word: i for i, word in enumerate(unseen)})
-            squares += row_norms(missed.log1p(), squared=True)
-        return divide_rows(rows, np.sqrt(squares))
+            total = seen + row_norms(missed.log1p(), squared=True)
+        return divide_rows(rows, total / np.sqrt(np.where(seen > 0, seen, 1)))
 
     def _weigh(self, counts: sparse.csr_array) -> sparse.csr_array:
         rows = counts.astype(np.float32)
         rows.data = np.log1p(rows.data) * self.weights[rows.indices].astype(np.float32)
+        rows.resize(rows.shape[0], max(rows.shape[1], N_COMMON))
         return rows
 
     def _learn(self, words: list[str]) -> None:

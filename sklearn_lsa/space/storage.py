@@ -52,9 +52,6 @@ def save(vectorizer: LSAVectorizer, path: FilePath) -> None:
     """Write a fitted vectorizer to ``path``."""
     counter, weighting = vectorizer.counter_, vectorizer.weighting_
     space = vectorizer.space_
-    words = counter.words_.tolist()
-    if not all(isinstance(word, str) for word in words):
-        raise TypeError("To be saved, a vectorizer's tokenizer must return strings.")
     # The steps hold the parameters of the fit, whatever was set afterwards.
     parameters = (
         counter.get_params(deep=False) | weighting.get_params() | space.get_params()
@@ -66,7 +63,7 @@ def save(vectorizer: LSAVectorizer, path: FilePath) -> None:
         "version": _VERSION,
         "custom_tokenizer": parameters.pop("tokenizer") is not None,
         "parameters": parameters,
-        "words": words,
+        "words": counter.words_.tolist(),
     }
     with atomic_path(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
         # ZipInfo leaves out the time, so the same space gives the same bytes.

@@ -14,7 +14,7 @@ def write_word2vec(
 ) -> None:
     """Write a line with the sizes, then a line for each word."""
     # White space parts the fields, but a custom tokenizer may keep it in a word.
-    names = ["_".join(str(word).split()) or "_" for word in words]
+    names = ["_".join(word.split()) or "_" for word in words]
     if clashes := [name for name, count in Counter(names).items() if count > 1]:
         raise ValueError(
             f"Several words become {quote(clashes)} once their spaces are written as "
