@@ -170,14 +170,14 @@ class SpaceMapDisplay:
 
     @staticmethod
     def _draw_labels(ax: Any, labels: Iterable[object], places: Any) -> None:
-        """Write each label, a line further off if it would cover an earlier one."""
-        size = np.ptp(places, axis=0).max() or 1
-        taken: list[tuple[float, float, float]] = []
-        for label, (x, y) in zip(labels, places, strict=True):
+        """Write each label, a line further off if it would cover a point or label."""
+        # In points, on a map of about the default size.
+        on_paper = 250 * places / (np.ptp(places, axis=0).max() or 1)
+        taken = [(x, x, y) for x, y in on_paper]
+        for label, place, (left, height) in zip(labels, places, on_paper, strict=True):
             text = " ".join(str(label).split())
             text = text if len(text) <= 30 else f"{text[:29]}…"
-            # In points, on a map of about the default size.
-            left, height, width = 250 * x / size, 250 * y / size, 5 * len(text) + 4
+            width = 5 * len(text) + 4
             for shift in 0, 10, -10, 20, -20, 30, -30, 0:
                 if not any(
                     abs(height + shift - level) < 9 and start - width < left < end
@@ -187,7 +187,7 @@ class SpaceMapDisplay:
             taken.append((left, left + width, height + shift))
             ax.annotate(
                 literal(text),
-                (x, y),
+                place,
                 xytext=(4, shift),
                 textcoords="offset points",
                 va="center",
