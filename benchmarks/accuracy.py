@@ -122,11 +122,8 @@ def essays():
         "10 dimensions": partial(lsa, dimensions=10),
         "paper's form": as_in_the_paper,
     }
-    compare("ASAP-AES", asap_aes_splits(), methods | PEERS)
-
-
-def gensim():
-    compare("ASAP-AES", asap_aes_splits(), {"gensim LSI + neighbours": gensim_lsi})
+    peers = PEERS | {"gensim LSI + neighbours": gensim_lsi}
+    compare("ASAP-AES", asap_aes_splits(), methods | peers)
 
 
 def small():
@@ -155,9 +152,7 @@ def answers():
 
 
 if __name__ == "__main__":
-    parts = {
-        part.__name__: part for part in (essays, gensim, small, wikipedia, answers)
-    }
+    parts = {part.__name__: part for part in (essays, small, wikipedia, answers)}
     if not set(sys.argv[1:]) <= set(parts):
         sys.exit(f"The parts are: {', '.join(parts)}.")
     for name in sys.argv[1:] or parts:

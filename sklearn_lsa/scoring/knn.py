@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 
 from sklearn_lsa.parameters import check_choice, check_count
 from sklearn_lsa.scale import Scores, check_score_range, check_scores
-from sklearn_lsa.scoring.calibration import calibrate
+from sklearn_lsa.scoring.calibration import calibrate, choose_knots, split_at_knots
 from sklearn_lsa.scoring.neighbours import ScoredEssays
 from sklearn_lsa.text.documents import refuse_texts
 
@@ -45,14 +45,18 @@ class KNNEssayScorer(RegressorMixin, BaseEstimator):
         text, because unseen essays are shorter in a space than those that built it.
         None, or training rows that all have one length, leaves quantity out.
     rescale : bool, default=True
-        Give predictions the raters' spread, which regression alone shrinks.
+        Give predictions the raters' spread, which regression alone shrinks. From 300
+        essays on, also let each measure's line bend, as a word more is worth less to
+        a long essay than to a short one. False is the paper's plain regression.
     score_range : (float, float), default=None
         The lowest and highest prediction; by default, those of the training scores.
 
     Attributes
     ----------
-    coef_ : ndarray of shape (2,)
-        The slopes of quality and quantity.
+    knots_ : list of two ndarrays
+        Where the lines of quality and quantity bend; at most three places each.
+    coef_ : ndarray of shape (2 + n_knots,)
+        The slope of each piece of quality's line, then of quantity's.
     intercept_ : float
         The regression's intercept.
     score_range_ : (float, float)
@@ -121,13 +125,8 @@ class KNNEssayScorer(RegressorMixin, BaseEstimator):
         own_share = copies.astype(np.float64) * (1 - _OWN_SHARE_OFFSET * fullness)
         evidence = self._evidence(vectors, quality, own_share)
         written = lengths > 0
-        self.coef_, self.intercept_ = calibrate(
-            evidence[written], scores[written], rescale=self.rescale
-        )
         n_vouched = np.count_nonzero(~np.isnan(quality))
-        if n_vouched < _FEWEST_TO_CALIBRATE or not self.coef_.any():
-            # The regression has shown nothing, so the neighbours' scores stand.
-            self.coef_, self.intercept_ = np.array([1.0, 0.0]), 0.0
+        self._calibrate(evidence[written], scores[written], n_vouched)
         return self
 
     def predict(self, X: ArrayLike) -> Scores:
@@ -144,7 +143,8 @@ class KNNEssayScorer(RegressorMixin, BaseEstimator):
             Continuous scores within ``score_range_``.
         """
         vectors = self._check_vectors(X)
-        scores = self._evidence(vectors) @ self.coef_ + self.intercept_
+        pieces = split_at_knots(self._evidence(vectors), self.knots_)
+        scores = pieces @ self.coef_ + self.intercept_
         scores[row_norms(vectors) == 0] = self.score_range_[0]
         return np.clip(scores, *self.score_range_)
 
@@ -206,6 +206,16 @@ class KNNEssayScorer(RegressorMixin, BaseEstimator):
             vectors = sparse.csr_array(vectors, copy=True)
             vectors.sum_duplicates()
         return vectors
+
+    def _calibrate(self, evidence: Scores, scores: Scores, n_vouched: int) -> None:
+        straight = [np.empty(0), np.empty(0)]
+        self.knots_ = list(map(choose_knots, evidence.T)) if self.rescale else straight
+        self.coef_, self.intercept_ = calibrate(
+            split_at_knots(evidence, self.knots_), scores, rescale=self.rescale
+        )
+        if n_vouched < _FEWEST_TO_CALIBRATE or not self.coef_.any():
+            # The regression has shown nothing, so the neighbours' scores stand.
+            self.knots_, self.coef_, self.intercept_ = straight, np.array([1.0, 0]), 0.0
 
     def _evidence(
         self,

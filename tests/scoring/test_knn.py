@@ -11,7 +11,7 @@ from sklearn.preprocessing import normalize
 
 from sklearn_lsa import KNNEssayScorer
 from sklearn_lsa.scoring import neighbours
-from sklearn_lsa.scoring.calibration import calibrate
+from sklearn_lsa.scoring.calibration import calibrate, choose_knots
 
 
 def essays(n, seed=0):
@@ -125,9 +125,10 @@ def test_all_scores_equal(score_range):
 
 @pytest.mark.parametrize(("step", "shift"), [(0.5, 0), (1, -1), (1, -10), (200, -200)])
 def test_any_scale_gives_the_same_scores_on_it(step, shift):
+    vectors, scores = essays(600)
     assert_allclose(
-        KNNEssayScorer().fit(X, step * Y + shift).predict(NEW),
-        step * KNNEssayScorer().fit(X, Y).predict(NEW) + shift,
+        KNNEssayScorer().fit(vectors, step * scores + shift).predict(NEW),
+        step * KNNEssayScorer().fit(vectors, scores).predict(NEW) + shift,
     )
 
 
@@ -169,6 +170,25 @@ def test_memory_does_not_grow_with_the_square_of_the_vocabulary():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 100e6
+
+
+def test_with_enough_essays_the_line_bends_but_never_falls():
+    rng = np.random.default_rng(0)
+    lengths = rng.uniform(1, 9, 600)
+    vectors = normalize(rng.random((600, 8))) * lengths[:, np.newaxis]
+    scores = 5 - abs(lengths - 5) * np.where(lengths < 5, 1, 0.1)
+    probes = np.outer([2, 4, 6, 8], np.full(8, 8**-0.5))
+
+    scorer = KNNEssayScorer(length="plain").fit(vectors, scores)
+    assert_allclose(scorer.predict(probes), [2, 4, 4.8, 4.8], atol=0.1)
+    assert scorer.coef_.min() == 0
+    assert len(scorer.fit(vectors[:299], scores[:299]).coef_) == 2
+    assert len(scorer.set_params(rescale=False).fit(vectors, scores).coef_) == 2
+
+
+def test_repeated_values_make_no_narrow_piece():
+    assert choose_knots(np.repeat([0, 1, 1.001, 2, 2.001], 120)).tolist() == [1]
+    assert choose_knots(3.3 + np.arange(600) % 4 * 1e-15).size == 0
 
 
 def test_calibration_restores_the_raters_spread():
