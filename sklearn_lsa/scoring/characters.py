@@ -29,7 +29,8 @@ def index_characters(texts: list[str]) -> RunIndex:
 
 def run_counts(index: RunIndex) -> Scores:
     """Count each essay's distinct runs."""
-    return np.bincount(index.holders.indices, minlength=index.holders.shape[1]) * 1.0
+    holders = index.holders
+    return np.bincount(holders.indices, minlength=holders.shape[1]).astype(float)
 
 
 def shared_runs(first: RunIndex, second: RunIndex) -> NDArray[np.float32]:

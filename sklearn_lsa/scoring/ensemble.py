@@ -106,7 +106,7 @@ class Ensemble:
     def _inputs(
         self, evidence: Evidence, runs: RunIndex | None = None
     ) -> tuple[Scores, NDArray[np.float32]]:
-        """Return the ridge's similarities to the landmarks and the forest's features."""
+        """Return similarities to the landmarks, and the forest's features."""
         runs = runs or index_characters(evidence.texts)
         surface = self._standard(evidence.surface)
 

@@ -44,7 +44,8 @@ class Essays:
     def read(cls, texts: list[str]) -> Self:
         """Split texts into sentences and words."""
         sentences: list[str] = []
-        counts, later_pieces = [], []
+        counts: list[int] = []
+        later_pieces: list[int] = []
         for text in texts:
             before = len(sentences)
             for sentence in split_sentences(text):

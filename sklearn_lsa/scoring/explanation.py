@@ -66,7 +66,7 @@ class Explanation:
 
 
 def key_words(essays: Essays, scores: Scores, lead: Scores) -> dict[str, np.ndarray]:
-    """List the words of essays that ``lead`` others of their length, strongest first."""
+    """List the words of essays that ``lead`` others of their length, best first."""
     holders = sparse.csr_array(
         (np.ones(len(essays.word_ids), bool), (essays.word_ids, essays.word_essays)),
         shape=(len(essays.vocabulary), essays.n_essays),

@@ -271,7 +271,10 @@ class EssayGrader(VectorizerMixin, TextInputMixin, RegressorMixin, BaseEstimator
         missing = pd.DataFrame(self._key_words)
         missing = missing[~missing["word"].isin(reading.essays.vocabulary)]
         return Explanation(
-            **assessed[["score", "low", "high", "reasons"]].to_dict(),
+            score=float(assessed["score"]),
+            low=float(assessed["low"]),
+            high=float(assessed["high"]),
+            reasons=assessed["reasons"],
             quality=float(np.nan_to_num(quality, nan=self.score_range_[0])),
             quantity=float(split_lengths(vector)[1][0]),
             nearest=pd.DataFrame(

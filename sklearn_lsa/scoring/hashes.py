@@ -13,7 +13,7 @@ _ESSAY_MASK = np.uint64(2**_ESSAY_BITS - 1)
 
 
 def hash_runs(
-    codes: Hashes, essays: Indices, lengths: range
+    codes: Hashes, essays: NDArray[np.integer], lengths: range
 ) -> list[tuple[Hashes, NDArray[np.bool_]]]:
     """Hash the run that ends at each code, for each of ``lengths``.
 
@@ -33,7 +33,7 @@ def hash_runs(
     return found
 
 
-def with_essay(hashes: Hashes, essays: Indices) -> Hashes:
+def with_essay(hashes: Hashes, essays: NDArray[np.integer]) -> Hashes:
     """Make keys that are equal only for the same run in the same essay."""
     return hashes | essays.astype(np.uint64)
 

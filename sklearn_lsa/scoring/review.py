@@ -64,9 +64,8 @@ class Reviewer:
         uses = self.uses[familiar.word_holders]
         by_chance = uses * np.roll(uses, 1) / self.n_pairs
         # Holders level off at the number of essays, however often a pair is used.
-        by_chance = -familiar.n_others * np.expm1(
-            -by_chance / max(familiar.n_others, 1)
-        )
+        n = familiar.n_others
+        by_chance = -n * np.expm1(-by_chance / n)
         lift = np.log((familiar.pair_holders + 0.3) / (by_chance + 0.3))
         known = _known_pairs(familiar)
         return essays.per_essay(lift * known) / np.maximum(essays.per_essay(known), 1)

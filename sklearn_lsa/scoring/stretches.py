@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from sklearn_lsa.scale import Scores
 from sklearn_lsa.scoring.essays import Essays, Mask
 
 
-def stretches(essays: Essays, word_evidence: Scores, cost: float) -> Mask:
+def stretches(essays: Essays, word_evidence: np.ndarray, cost: float) -> Mask:
     """Mark the stretches of sentences whose summed evidence is worth their cost.
 
     One odd sentence is a writer's own affair, but several in a row add up.

@@ -70,5 +70,5 @@ def _sentence_measures(essays: Essays) -> tuple[list[Scores], list[Scores]]:
     return [n_sentences, *np.transpose(marks)], [mean, np.sqrt(variance), longest]
 
 
-def _ratio(part: Scores, whole: Scores) -> Scores:
+def _ratio(part: np.ndarray, whole: Scores) -> Scores:
     return part / np.maximum(whole, 1)

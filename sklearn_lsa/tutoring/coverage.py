@@ -120,8 +120,7 @@ class SpanCoverage(VectorizerMixin, TextInputMixin, TransformerMixin, BaseEstima
         else:
             expectations = self._expected_texts()
             texts = [*map("\n\n".join, TextEncoder.check_answers(X)), *expectations]
-            # These weights stay above 0 even for a word that every text has.
-            default = LSAVectorizer(weighting="gensim")
+            default = self._default_vectorizer()
             vectorizer = fit_vectorizer(self.vectorizer, texts, default=default)
             encoder = TextEncoder(expectations, vectorizer, self.unit, self.meaning)
         self._rubric = Rubric(expectations, encoder, self.positive, self.gate)
@@ -267,6 +266,10 @@ class SpanCoverage(VectorizerMixin, TextInputMixin, TransformerMixin, BaseEstima
         check_is_fitted(self)
         names = [f"spancoverage{i}" for i in range(len(self.expectations_))]
         return np.array(names, dtype=object)
+
+    def _default_vectorizer(self) -> LSAVectorizer:
+        # These weights stay above 0 even for a word that every text has.
+        return LSAVectorizer(weighting="gensim")
 
     def _check_parameters(self) -> None:
         check_choice(self.positive, "positive", [True, False])
