@@ -15,7 +15,8 @@ class Intervals:
     def __init__(
         self, errors: Scores, scores: Scores, score_range: tuple[float, float]
     ) -> None:
-        self.levels, self.score_range = np.unique(scores), score_range
+        self.lowest, self.step = scores.min(), score_step(scores)
+        self.score_range = score_range
         rank = math.ceil(_COVERAGE * (len(errors) + 1))
         sizes = np.append(np.sort(np.abs(errors)), np.ptp(score_range))
         self.margin = sizes[rank - 1]
@@ -23,6 +24,8 @@ class Intervals:
     def around(self, predictions: Scores) -> Scores:
         """Return rows of the score, the lowest and the highest step within reach."""
         # Rounding from half a step inside keeps only the steps within the margin.
-        reach = max(self.margin - score_step(self.levels) / 2, 0)
+        reach = max(self.margin - self.step / 2, 0)
         spread = predictions + np.array([[0], [-reach], [reach]])
-        return np.clip(round_to_scale(spread, self.levels), *self.score_range)
+        return np.clip(
+            round_to_scale(spread, self.lowest, self.step), *self.score_range
+        )

@@ -19,7 +19,7 @@ class Reviewer:
     """Compare essays with what is usual among the scored ones."""
 
     def __init__(self, essays: Essays, familiar: Familiarity, likeness: Scores) -> None:
-        self.n_pairs = max(np.count_nonzero(familiar.new_pair), 1)
+        self.n_pairs = max(int(familiar.new_pair.sum()), 1)
         # Chance pairs a word in proportion to its uses, which outrun its holders.
         holders, kinds = np.unique(familiar.word_holders, return_inverse=True)
         uses_per_holder = np.bincount(kinds) / np.bincount(kinds, familiar.new_word)

@@ -129,7 +129,7 @@ def test_copying_the_source_earns_nothing(heart, good_essay):
     assert found["score"][0] == 1
 
 
-@pytest.mark.parametrize(("step", "origin"), [(1, 0), (0.5, -3), (40, 200)])
+@pytest.mark.parametrize(("step", "origin"), [(1, 0), (2, 0), (0.5, -3), (40, 200)])
 def test_assess_uses_the_raters_steps(heart, unseen, step, origin):
     scores = origin + step * heart.scores
     found = EssayGrader().fit(heart.essays[:110], scores[:110]).assess(unseen)
