@@ -49,8 +49,9 @@ def _show_scoring(heart: Bunch) -> None:
     )
     search = DimensionSearchCV(model, _DIMENSIONS, scoring=qwk_scorer)
     results = search.fit(heart.essays, heart.scores).cv_results_
+    sizes = results[f"param_{search.dimension_param_}"]
     print("\n1. Choosing the dimensions (quadratic weighted kappa, 5 folds)\n")
-    print("   dimensions" + "".join(f"{size:6}" for size in _DIMENSIONS))
+    print("   dimensions" + "".join(f"{size:6}" for size in sizes))
     print("   kappa     " + "".join(f"{k:6.2f}" for k in results["mean_test_score"]))
     print(f"\n   Chosen: {search.best_n_components_} dimensions.")
 

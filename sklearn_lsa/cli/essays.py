@@ -15,7 +15,6 @@ from sklearn_lsa.cli.options import Layout
 from sklearn_lsa.cli.reading import read_table
 from sklearn_lsa.cli.table import Table
 from sklearn_lsa.cli.wording import count, row_list
-from sklearn_lsa.scoring.grader import LONGEST_ESSAY
 
 Positions = NDArray[np.intp]
 
@@ -137,12 +136,6 @@ def read_ungraded(
 def _take_essays(table: Table, layout: Layout, prompt: Role) -> Essays:
     text_column = table.require(Role("text", layout.text))
     texts = table.texts(text_column)
-    for row, text in zip(table.data_rows, texts, strict=True):
-        if len(text) > LONGEST_ESSAY:
-            raise ValueError(
-                f"{table.place(row, text_column)}: the essay has {len(text):,} "
-                f"characters, and the limit is {LONGEST_ESSAY:,}. Shorten or remove it."
-            )
     if not any(any(map(str.isalpha, text)) for text in texts):
         raise ValueError(
             f"Column {table.heading(text_column)} of {table.name} holds no words. "

@@ -4,19 +4,12 @@ from pathlib import Path
 
 from sklearn_lsa.cli.cells import as_key, as_text
 from sklearn_lsa.cli.essays import read_graded
-from sklearn_lsa.cli.grading import (
-    check_learnable,
-    in_plain_words,
-    make_grader,
-    measure,
-)
 from sklearn_lsa.cli.headers import Role
 from sklearn_lsa.cli.options import Layout
 from sklearn_lsa.cli.table import Table
 from sklearn_lsa.cli.terminal import print_notes, print_paragraph, progress
 from sklearn_lsa.cli.wording import count
 from sklearn_lsa.cli.writing import check_output
-from sklearn_lsa.evaluation.html_page import write_page
 
 
 def run(
@@ -32,9 +25,14 @@ def run(
     essays = read_graded(file, layout)
     subgroups = None if subgroup is None else _read_labels(essays.table, subgroup)
     prompts = [prompt for prompt in essays.prompts if len(essays.graded(prompt))]
+    # Only now, so that a bad file is refused without waiting for scikit-learn.
+    from sklearn_lsa.cli import grading
+    from sklearn_lsa.evaluation.html_page import write_page
+
+    grading.check_lengths(essays)
     for prompt in prompts or essays.prompts:
-        check_learnable(essays, prompt, essays.prompt_name(prompt))
-    grader = make_grader(layout, sources, space)
+        grading.check_learnable(essays, prompt, essays.prompt_name(prompt))
+    grader = grading.make_grader(layout, sources, space)
     print(essays.describe(), flush=True)
 
     reports = {}
@@ -43,8 +41,8 @@ def run(
         # Names are shortened, and two long questions may start alike.
         if heading in reports:
             heading += f" (from row {essays.rows(essays.prompts[prompt])[0] + 1})"
-        report = reports[heading] = measure(grader, essays, prompt, subgroups)
-        print_paragraph(f"{heading}: " * bool(heading) + in_plain_words(report))
+        report = reports[heading] = grading.measure(grader, essays, prompt, subgroups)
+        print_paragraph(f"{heading}: " * bool(heading) + grading.in_plain_words(report))
 
     write_page(output, reports, f"Agreement report: {file.name}")
     n_graded = sum(len(essays.graded(prompt)) for prompt in prompts)

@@ -13,6 +13,7 @@ from sklearn_lsa.cli.options import Layout
 from sklearn_lsa.cli.plain_text import read_text
 from sklearn_lsa.cli.wording import count
 from sklearn_lsa.evaluation.raters import match_raters
+from sklearn_lsa.scoring.grader import LONGEST_ESSAY
 
 
 def make_grader(layout: Layout, sources: list[Path], space: Path | None) -> EssayGrader:
@@ -25,16 +26,29 @@ def make_grader(layout: Layout, sources: list[Path], space: Path | None) -> Essa
     return EssayGrader(vectorizer, texts or None, layout.scale)
 
 
+def check_lengths(essays: Essays) -> None:
+    """Refuse an essay that the grader would, naming its row in the table."""
+    for row, text in zip(essays.table.data_rows, essays.texts, strict=True):
+        if len(text) > LONGEST_ESSAY:
+            raise ValueError(
+                f"{essays.table.place(row, essays.text_column)}: the essay has "
+                f"{len(text):,} characters, and the limit is {LONGEST_ESSAY:,}. "
+                "Shorten or remove it."
+            )
+
+
 def check_learnable(essays: Essays, prompt: str, name: str) -> None:
     """Refuse a prompt, called ``name``, that a model could not be trained for."""
     graded = essays.graded(prompt)
     scores = essays.scores[graded]
     where = f"Prompt {name} of " * bool(name) + essays.table.name
     if len(scores) < FEWEST_GRADED:
-        others = ", remove the prompt's rows, or use --one-model" * bool(name)
+        others = (
+            ", or remove its rows. If all rows answer one question, use --one-model"
+        )
         raise ValueError(
             f"{where} has {count(len(scores), 'graded essay')}, and at least "
-            f"{FEWEST_GRADED} are needed. Grade more{others}."
+            f"{FEWEST_GRADED} are needed. Grade more{others * bool(name)}."
         )
     if np.ptp(scores) == 0:
         raise ValueError(
@@ -83,9 +97,12 @@ def in_plain_words(report: AgreementReport) -> str:
     low, high = (ends["machine"]["qwk"] for ends in (report.low, report.high))
     sentences = []
     if not np.isnan(exact):
+        # On a scale of right and wrong, every score is within one step.
+        has_steps = report.predictions["human"].nunique() > 2
+        near = f" and was within one step for {adjacent:.0%}" * has_steps
         sentences.append(
             "On graded essays that it had not seen, the machine gave your score to "
-            f"{exact:.0%} and was within one step for {adjacent:.0%}."
+            f"{exact:.0%}{near}."
         )
     sentences.append(
         f"Cross-validated agreement (QWK) is {kappas['machine']:.2f}, likely between "

@@ -22,6 +22,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
             warnings.showwarning = _show_warning
             app = import_extra("sklearn_lsa.cli.app", "cli").app
             app(arguments, prog_name="sklearn-lsa")
+    except PermissionError as error:
+        _fail(f"{str(error).rstrip('.')}. If it is open in a spreadsheet, close it.")
     except (ValueError, OSError, ModuleNotFoundError) as error:
         _fail(str(error))
     except MemoryError:

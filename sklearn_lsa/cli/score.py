@@ -2,16 +2,8 @@
 
 from pathlib import Path
 
-from sklearn.base import clone
-
 from sklearn_lsa.cli.cells import Row
 from sklearn_lsa.cli.essays import Essays, read_graded, read_ungraded
-from sklearn_lsa.cli.grading import (
-    check_learnable,
-    in_plain_words,
-    make_grader,
-    measure,
-)
 from sklearn_lsa.cli.options import Layout
 from sklearn_lsa.cli.terminal import print_notes, print_paragraph, progress
 from sklearn_lsa.cli.wording import count
@@ -50,10 +42,15 @@ def run(
             f"Every row of {graded.table.name} has a score already. Add essays without "
             "one, name a second file, or measure agreement with sklearn-lsa evaluate."
         )
+    # Only now, so that a bad file is refused without waiting for scikit-learn.
+    from sklearn_lsa.cli import grading
+
+    grading.check_lengths(graded)
+    grading.check_lengths(new)
     for prompt in prompts:
-        check_learnable(graded, prompt, new.prompt_name(prompt))
+        grading.check_learnable(graded, prompt, new.prompt_name(prompt))
     check_fits(new.table, output, len(_COLUMNS))
-    grader = make_grader(layout, sources, space)
+    grader = grading.make_grader(layout, sources, space)
     print(graded.describe(), flush=True)
     if new is not graded:
         print(new.describe(), flush=True)
@@ -62,20 +59,18 @@ def run(
     n_trained = n_flagged = 0
     for prompt in progress(prompts, "Scoring", "prompt"):
         train, rest = graded.graded(prompt), new.ungraded(prompt)
-        report = measure(grader, graded, prompt)
-        assessed = (
-            clone(grader)
-            .fit(graded.texts[train], graded.scores[train])
-            .assess(new.texts[rest])
-        )
+        report = grading.measure(grader, graded, prompt)
+        grader.fit(graded.texts[train], graded.scores[train])
+        assessed = grader.assess(new.texts[rest])
         cells = assessed[list(_COLUMNS)].astype(object).to_numpy().tolist()
         results.update(zip(new.rows(rest), cells, strict=True))
         flagged = int(assessed["needs_review"].sum())
         n_trained, n_flagged = n_trained + len(train), n_flagged + flagged
-        heading = f"Prompt {new.prompt_name(prompt)}: " + _tally(
-            len(train), len(rest), flagged
-        )
-        print_paragraph(f"{heading} " * (len(prompts) > 1) + in_plain_words(report))
+        summary = grading.in_plain_words(report)
+        if len(prompts) > 1:
+            tally = _tally(len(train), len(rest), flagged)
+            summary = f"Prompt {new.prompt_name(prompt)}: {tally} {summary}"
+        print_paragraph(summary)
 
     notes = write_table(new.table, list(_COLUMNS.values()), results, output)
     print(f"\nWrote {output}: {_tally(n_trained, len(results), n_flagged)}")

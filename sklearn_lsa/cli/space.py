@@ -83,6 +83,8 @@ def _fit_and_save(
 @contextmanager
 def _local_cluster(n_workers: int) -> Iterator[None]:
     """Run Dask on this machine alone, with a folder to spill to."""
+    from sklearn_lsa.space.partitions import large_graphs_allowed
+
     distributed = import_extra("distributed", "dask")
     with (
         TemporaryDirectory() as folder,
@@ -90,11 +92,13 @@ def _local_cluster(n_workers: int) -> Iterator[None]:
             n_workers=n_workers,
             threads_per_worker=1,
             host="127.0.0.1",
-            dashboard_address=None,
+            # Any free port, so that two runs at once do not collide.
+            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
             local_directory=folder,
             silence_logs=logging.CRITICAL,
         ) as cluster,
         distributed.Client(cluster),
+        large_graphs_allowed(),
     ):
         yield
 

@@ -3,6 +3,7 @@
 import csv
 import datetime
 import io
+import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -43,6 +44,8 @@ def check_output(path: Path, suffixes: Sequence[str], inputs: Iterable[Path]) ->
         raise FileNotFoundError(f"Cannot write {path}: its folder does not exist.")
     if path.is_dir():
         raise IsADirectoryError(f"Cannot write {path}: it is a folder. Name a file.")
+    if not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise PermissionError(f"Cannot write {path}: it or its folder is read-only.")
 
 
 def check_fits(table: Table, path: Path, n_new_columns: int) -> None:
