@@ -34,7 +34,7 @@ _MOST_SHARDS = 32
 # A chunk's product is as long as the vocabulary however few texts it has, so a chunk
 # should be long enough to be worth sending it, but not too long to spill.
 _CHUNK_LENGTH_PER_WORD = 16
-_LONGEST_CHUNK = 25_000_000
+_LONGEST_CHUNK = 12_000_000
 _ENOUGH_CHUNKS = 8
 
 # How many texts hold each word. Dask sends a Counter whole, but a dict item by item.

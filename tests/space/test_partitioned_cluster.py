@@ -45,7 +45,7 @@ def bag(heart, monkeypatch):
 
 
 def fit_locally(bag):
-    with dask.config.set(scheduler="synchronous"):
+    with dask.config.set(scheduler=dask.get):
         return LSAVectorizer(10).fit(bag)
 
 
@@ -99,6 +99,26 @@ def test_searches_run_under_joblib(client, heart, name):
     assert_allclose(
         search.cv_results_["mean_test_score"], expected.cv_results_["mean_test_score"]
     )
+
+
+def test_spilling_to_disk_changes_nothing(client, bag, monkeypatch):
+    expected = fit_locally(bag)
+    product, spilled = partitioned._product, set()
+
+    def spill_all(dask_worker):
+        while dask_worker.data.fast:
+            dask_worker.data.evict()
+        return list(dask_worker.data.slow)
+
+    def product_from_disk(chunks, block):
+        on_disk = set().union(*client.run(spill_all).values())
+        spilled.update(on_disk & {chunk.key for chunk in chunks})
+        return product(chunks, block)
+
+    monkeypatch.setattr(partitioned, "_product", product_from_disk)
+    found = LSAVectorizer(10).fit(bag)
+    assert len(spilled) > 1
+    assert_array_equal(found.space_.components_, expected.space_.components_)
 
 
 def test_a_worker_that_dies_changes_nothing(client, bag, monkeypatch):
