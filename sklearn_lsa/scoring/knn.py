@@ -125,7 +125,7 @@ class KNNEssayScorer(RegressorMixin, BaseEstimator):
         own_share = copies.astype(np.float64) * (1 - _OWN_SHARE_OFFSET * fullness)
         evidence = self._evidence(vectors, quality, own_share)
         written = lengths > 0
-        n_vouched = np.count_nonzero(~np.isnan(quality))
+        n_vouched = int(np.isfinite(quality).sum())
         self._calibrate(evidence[written], scores[written], n_vouched)
         return self
 
