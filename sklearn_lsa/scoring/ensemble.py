@@ -1,4 +1,4 @@
-"""From an essay's counted text to a raw score: a kernel and a forest, averaged."""
+"""From an essay's counted text to a raw score: kernel ridge and trees, blended."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +9,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.extmath import safe_sparse_dot
 
 from sklearn_lsa.scale import Scores
+from sklearn_lsa.scoring.calibration import calibrate
 from sklearn_lsa.scoring.characters import (
     index_characters,
     presence,
@@ -17,7 +18,7 @@ from sklearn_lsa.scoring.characters import (
 )
 from sklearn_lsa.scoring.essays import Mask, batches
 from sklearn_lsa.scoring.hashes import RunIndex
-from sklearn_lsa.scoring.learners import FoldForest, LandmarkRidge
+from sklearn_lsa.scoring.learners import FoldTrees, LandmarkRidge
 from sklearn_lsa.scoring.markers import best_markers, beyond_length
 from sklearn_lsa.space.decomposition import LSASpace
 
@@ -77,15 +78,21 @@ class Ensemble:
 
         self.ridge = LandmarkRidge()
         by_ridge = self.ridge.fit_held_out(kernel, scores, weights)
-        by_forest = self.forest.fit_held_out(np.vstack(parts), scores, weights, folds)
+        by_trees = self.trees.fit_held_out(np.vstack(parts), scores, weights, folds)
         np.fill_diagonal(kernel[:n_landmarks], 0)
-        return (by_ridge + by_forest) / 2, kernel.max(axis=1)
+        held_out = np.column_stack([by_ridge, by_trees])
+        # Halfway between equal shares and the fitted ones, which are unsteady.
+        fitted, _ = calibrate(held_out, scores, rescale=False)
+        self.shares = 1 / 3 + fitted / max(fitted.sum(), 1)
+        return held_out @ self.shares, kernel.max(axis=1)
 
     def predict(self, evidence: Evidence) -> tuple[Scores, Scores]:
         """Predict one batch of essays."""
         kernel, features = self._inputs(evidence)
-        raw = (self.ridge.predict(kernel) + self.forest.predict(features)) / 2
-        return raw, kernel.max(axis=1)
+        votes = np.column_stack(
+            [self.ridge.predict(kernel), self.trees.predict(features)]
+        )
+        return votes @ self.shares, kernel.max(axis=1)
 
     def _choose_markers(self, scores: Scores, folds: list[Mask]) -> None:
         """Choose the character runs that each fold's trees may split on."""
@@ -99,14 +106,14 @@ class Ensemble:
         union = np.unique(np.concatenate(chosen))
         self.markers = self.landmark_runs.hashes[usable[union]]
         shared = np.arange(self.landmark_surface.shape[1] + self.topics.shape[1])
-        self.forest = FoldForest(
+        self.trees = FoldTrees(
             [np.append(shared, len(shared) + union.searchsorted(own)) for own in chosen]
         )
 
     def _inputs(
         self, evidence: Evidence, runs: RunIndex | None = None
     ) -> tuple[Scores, NDArray[np.float32]]:
-        """Return similarities to the landmarks, and the forest's features."""
+        """Return similarities to the landmarks, and the trees' features."""
         runs = runs or index_characters(evidence.texts)
         surface = self._standard(evidence.surface)
 

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils.extmath import row_norms
 from sklearn.utils.validation import check_is_fitted
 
 from sklearn_lsa.scale import Scores, check_score_range, check_scores
@@ -20,11 +21,11 @@ from sklearn_lsa.scoring.explanation import Explanation, key_words
 from sklearn_lsa.scoring.intervals import Intervals
 from sklearn_lsa.scoring.markers import beyond_length
 from sklearn_lsa.scoring.neighbours import ScoredEssays
-from sklearn_lsa.scoring.neighbours import _directions as split_lengths
 from sklearn_lsa.scoring.review import Reviewer
 from sklearn_lsa.scoring.screening import Screen, Uncounted
 from sklearn_lsa.scoring.surface import surface_measures
 from sklearn_lsa.scoring.usage import Familiarity, Usage
+from sklearn_lsa.space.cosines import unit_rows
 from sklearn_lsa.space.vectorizer import LSAVectorizer
 from sklearn_lsa.space.vectorizer_rule import VectorizerMixin, fit_vectorizer, vectorize
 from sklearn_lsa.text.documents import (
@@ -276,7 +277,7 @@ class EssayGrader(VectorizerMixin, TextInputMixin, RegressorMixin, BaseEstimator
             high=float(assessed["high"]),
             reasons=assessed["reasons"],
             quality=float(np.nan_to_num(quality, nan=self.score_range_[0])),
-            quantity=float(split_lengths(vector)[1][0]),
+            quantity=float(row_norms(vector)[0]),
             nearest=pd.DataFrame(
                 {
                     "row": self._rows[near],
@@ -324,9 +325,7 @@ class EssayGrader(VectorizerMixin, TextInputMixin, RegressorMixin, BaseEstimator
         """Yield each batch's reading, scores and likeness to the scored essays."""
         for rows in batches(texts):
             reading = self._read_unseen(texts[rows])
-            directions, _ = split_lengths(
-                vectorize(self.vectorizer_, reading.counted_texts)
-            )
+            directions = unit_rows(vectorize(self.vectorizer_, reading.counted_texts))
             raw, likeness = self._ensemble.predict(
                 Evidence(reading.counted_texts, reading.surface, directions)
             )

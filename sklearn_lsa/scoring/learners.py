@@ -1,10 +1,11 @@
-"""Two regressors that each also predict their training essays as if unseen."""
+"""Regressors that also predict their training essays as if unseen."""
 
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import linalg
+from sklearn.ensemble import GradientBoostingRegressor
 from sklearn.tree import ExtraTreeRegressor
 
 from sklearn_lsa.scale import Scores
@@ -12,9 +13,11 @@ from sklearn_lsa.scoring.essays import Mask
 from sklearn_lsa.scoring.hashes import Indices
 from sklearn_lsa.space.threads import thread_map
 
+Features = NDArray[np.float32]
+
 _RIDGE = 1.7
 _ROWS_PER_STEP = 4096
-_TREES_PER_FOLD = 20
+_TREES_PER_FOLD = 14
 
 
 class LandmarkRidge:
@@ -53,52 +56,59 @@ class LandmarkRidge:
         return kernel @ self.coefficients + self.mean
 
 
-class FoldForest:
-    """Extremely randomised trees, grown in groups that each leave out one fold.
+class FoldTrees:
+    """A forest and a boosted sum of trees for each fold, grown without that fold.
 
-    Each group has its own columns, chosen without its fold's scores. Out-of-bag
-    predictions would have seen those scores through the choice of columns.
+    Each fold has its own columns, chosen without its scores. Out-of-bag predictions
+    would have seen those scores through the choice of columns.
     """
 
     def __init__(self, columns: Sequence[Indices]) -> None:
         self.columns = list(columns)
 
     def fit_held_out(
-        self,
-        features: NDArray[np.float32],
-        scores: Scores,
-        weights: Scores,
-        folds: Sequence[Mask],
+        self, features: Features, scores: Scores, weights: Scores, folds: Sequence[Mask]
     ) -> Scores:
-        """Fit, and return each essay's prediction by the trees that left it out."""
-        self.groups = []
-        held_out = np.empty(len(scores))
-        for fold, columns in zip(folds, self.columns, strict=True):
-            X = np.asfortranarray(features[~fold][:, columns])
-            self.groups.append(self._grow(X, scores[~fold], weights[~fold]))
-            held_out[fold] = _vote(self.groups[-1], features[fold][:, columns])
+        """Fit, and return both predictions by the trees that left each essay out."""
+
+        def grow(number: int) -> _Trees:
+            rows = ~folds[number]
+            X = features[rows][:, self.columns[number]]
+            return _Trees(X, scores[rows], weights[rows], seed=number)
+
+        self.groups = thread_map(grow, range(len(folds)))
+        held_out = np.empty((len(scores), 2))
+        for trees, columns, fold in zip(self.groups, self.columns, folds, strict=True):
+            held_out[fold] = trees.predict(features[fold][:, columns])
         return held_out
 
-    def predict(self, features: NDArray[np.float32]) -> Scores:
-        """Average all trees."""
+    def predict(self, features: Features) -> Scores:
+        """Average both predictions over the folds."""
         groups = zip(self.groups, self.columns, strict=True)
-        return np.mean(
-            [_vote(trees, features[:, used]) for trees, used in groups], axis=0
-        )
-
-    def _grow(
-        self, X: NDArray[np.float32], y: Scores, weights: Scores
-    ) -> list[ExtraTreeRegressor]:
-        def grow(seed: int) -> ExtraTreeRegressor:
-            tree = ExtraTreeRegressor(
-                min_samples_leaf=3, max_features=0.2, random_state=seed
-            )
-            return tree.fit(X, y, sample_weight=weights, check_input=False)
-
-        first = len(self.groups) * _TREES_PER_FOLD
-        return thread_map(grow, range(first, first + _TREES_PER_FOLD))
+        return np.mean([trees.predict(features[:, used]) for trees, used in groups], 0)
 
 
-def _vote(trees: list[ExtraTreeRegressor], X: NDArray[np.float32]) -> Scores:
-    X = np.ascontiguousarray(X)
-    return np.mean([tree.predict(X, check_input=False) for tree in trees], axis=0)
+class _Trees:
+    """Extremely randomised trees, and shallow boosted ones."""
+
+    def __init__(self, X: Features, y: Scores, weights: Scores, seed: int) -> None:
+        X, rng = np.asfortranarray(X), np.random.RandomState(seed)
+        self.forest = [
+            ExtraTreeRegressor(
+                min_samples_leaf=3, max_features=0.2, random_state=rng
+            ).fit(X, y, sample_weight=weights, check_input=False)
+            for _ in range(_TREES_PER_FOLD)
+        ]
+        self.boosted = GradientBoostingRegressor(
+            n_estimators=80,
+            max_depth=4,
+            max_features=0.1,
+            min_samples_leaf=min(8, 1 + len(y) // 10),
+            subsample=0.6 if len(y) > 4 else 1.0,
+            random_state=seed,
+        ).fit(X, y, sample_weight=weights)
+
+    def predict(self, X: Features) -> Scores:
+        X = np.ascontiguousarray(X)
+        votes = [tree.predict(X, check_input=False) for tree in self.forest]
+        return np.column_stack([np.mean(votes, axis=0), self.boosted.predict(X)])

@@ -7,8 +7,10 @@ from sklearn_lsa.scoring.essays import Essays, Mask
 from sklearn_lsa.scoring.screening import Uncounted
 from sklearn_lsa.scoring.usage import Familiarity
 
-# The share of its words that an essay may lose to one kind of screening unflagged.
-_MOST_UNCOUNTED = 0.25
+# The share of its words that an essay may lose unflagged. Leaving out a repeat is safe,
+# but leaving out what seems off topic could wrong a student.
+_MOST_REPEATED = 0.25
+_MOST_OFF_TOPIC = 0.1
 # Real essays' pairs are commoner than chance, which is 0; scrambled ones' are rarer.
 _LEAST_FLUENCY = -0.1
 _FEWEST_PAIRS = 12
@@ -40,18 +42,19 @@ class Reviewer:
         """Mark, for each reason, the essays that it applies to."""
         n_words = essays.per_essay()
 
-        def much(sentences: Mask) -> Mask:
-            lost = essays.per_essay(sentences[essays.word_sentences])
-            return lost > _MOST_UNCOUNTED * n_words
+        def n_lost(sentences: Mask) -> Scores:
+            return essays.per_essay(sentences[essays.word_sentences])
 
         empty = n_words == 0
-        repeated, from_source = much(uncounted.repeated), much(uncounted.from_source)
+        repeated = n_lost(uncounted.repeated) > _MOST_REPEATED * n_words
+        from_source = n_lost(uncounted.from_source) > 0
+        off_topic = strays | (n_lost(uncounted.off_topic) > _MOST_OFF_TOPIC * n_words)
         explained = empty | repeated | from_source
         halting = self._fluency(essays, familiar) < _LEAST_FLUENCY
         unlike = (likeness < self.least_likeness) | (n_words > self.most_words)
         return {
             "empty": empty,
-            "off topic": strays | much(uncounted.off_topic) | (~gradable & ~explained),
+            "off topic": off_topic | (~gradable & ~explained),
             "repeated": repeated,
             "scrambled": halting
             & (essays.per_essay(_known_pairs(familiar)) >= _FEWEST_PAIRS),

@@ -13,8 +13,8 @@ from sklearn_lsa.scoring.usage import Familiarity, index_runs
 _REPEAT_SHARE = 0.5
 _REPEAT_EVIDENCE = 3.0
 _QUOTED_RUN = 4
-# Quoting is part of a good answer, until it is most of the answer.
-_MOST_QUOTED = 0.6
+# Quoting is part of a good answer, until it is nearly all of the answer.
+_MOST_QUOTED = 0.8
 _FEWEST_QUOTED_WORDS = 20
 
 

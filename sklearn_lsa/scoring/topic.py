@@ -12,11 +12,11 @@ _STRAY_SHARE = 0.02
 # A short answer's strangeness is averaged with this many usual words.
 _STEADYING_WORDS = 10
 # These are in deviations of one word's strangeness.
-_STRETCH_COST = 8.0
-_PAST, _FAR_PAST = 0.2, 0.5
-_FAR_STRANGER = 0.8
+_STRETCH_COST = 10.0
+_PAST, _FAR_PAST = 0.2, 0.65
+_FAR_STRANGER = 0.9
 # As a share of the scored essays' own rate of topic words.
-_FEW_TOPIC_WORDS = 0.4
+_FEW_TOPIC_WORDS = 0.35
 
 
 class Topic:
