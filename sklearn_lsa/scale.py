@@ -138,7 +138,7 @@ def round_to_scale(
     return np.round(np.rint((predictions - origin) / step) * step + origin, 9) + 0.0
 
 
-def _largest_step(levels: Scores) -> float:
+def _largest_step(levels: NDArray[np.floating]) -> float:
     """Find the largest step that two or more sorted levels lie on; 0 if none."""
     offsets = levels - levels[0]
     closest = np.diff(levels).min()

@@ -6,14 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from sklearn.utils import gen_batches
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
 from sklearn_lsa.scale import Scores
+from sklearn_lsa.space.cosines import batches, divide_rows, largest, unit_rows
 
 # Cosines this close differ by rounding alone.
 _TIE = 1e-9
-_CELLS_PER_BATCH = 2**21
 _WIDEST_SQUARE = 1024
 
 
@@ -21,7 +20,8 @@ class ScoredEssays:
     """Float64 vectors, dense or CSR, with their scores."""
 
     def __init__(self, vectors: Any, scores: Scores) -> None:
-        self.directions, self.lengths = _directions(vectors)
+        self.lengths = row_norms(vectors)
+        self.directions = divide_rows(vectors, self.lengths)
         self.scores = scores
         # Sparse or wide vectors would make this square too large to keep.
         is_narrow = not sparse.issparse(vectors) and vectors.shape[1] <= _WIDEST_SQUARE
@@ -29,20 +29,17 @@ class ScoredEssays:
 
     def nearest(self, vectors: Any, n: int) -> tuple[Scores, NDArray[np.intp]]:
         """Return the cosines, best first, and rows of the ``n`` nearest essays."""
-        n = min(n, len(self.scores))
         found = []
-        for _, cosines in self._cosines(_directions(vectors)[0]):
-            rows = np.argpartition(-cosines, n - 1)[:, :n]
-            best = np.take_along_axis(cosines, rows, axis=1)
-            order = np.lexsort((rows, -best))
-            found.append([np.take_along_axis(a, order, axis=1) for a in (best, rows)])
+        for _, cosines in self._cosines(unit_rows(vectors)):
+            rows = largest(cosines, n)
+            found.append((np.take_along_axis(cosines, rows, axis=1), rows))
         cosines, rows = map(np.concatenate, zip(*found, strict=True))
         return np.clip(cosines, -1, 1), rows
 
     def quality(self, vectors: Any, n: int) -> Scores:
         """Average the ``n`` nearest scores by cosine; NaN where none is positive."""
-        batches = self._cosines(_directions(vectors)[0])
-        return np.concatenate([self._mean_score(cosines, n) for _, cosines in batches])
+        found = self._cosines(unit_rows(vectors))
+        return np.concatenate([self._mean_score(cosines, n) for _, cosines in found])
 
     def held_out_quality(self, n: int) -> tuple[Scores, NDArray[np.intp]]:
         """Find each scored essay's quality without itself or its copies.
@@ -66,11 +63,11 @@ class ScoredEssays:
         """
         own = np.zeros(vectors.shape[0]) if own_share is None else own_share
         own_terms = own * row_norms(vectors, squared=True)
-        size = max(16, _CELLS_PER_BATCH // max(self.directions.shape))
-        if self.moments is not None:
-            size = _CELLS_PER_BATCH // vectors.shape[1]
+        width = (
+            max(self.directions.shape) if self.moments is None else len(self.moments)
+        )
         norms = []
-        for rows in gen_batches(vectors.shape[0], size):
+        for rows in batches(vectors.shape[0], width):
             batch = (
                 vectors[rows].toarray() if sparse.issparse(vectors) else vectors[rows]
             )
@@ -82,14 +79,16 @@ class ScoredEssays:
         return np.sqrt(np.concatenate(norms) / np.maximum(len(self.scores) - own, 1))
 
     def _cosines(self, directions: Any) -> Iterator[tuple[int, Scores]]:
-        size = max(64, _CELLS_PER_BATCH // len(self.scores))
-        for start in range(0, directions.shape[0], size):
-            batch = directions[start : start + size]
-            yield start, safe_sparse_dot(batch, self.directions.T, dense_output=True)
+        for rows in batches(directions.shape[0], len(self.scores)):
+            batch = directions[rows]
+            yield (
+                rows.start,
+                safe_sparse_dot(batch, self.directions.T, dense_output=True),
+            )
 
     def _mean_score(self, cosines: Scores, n: int) -> Scores:
         n_essays, n = len(cosines), min(n, len(self.scores))
-        last = np.partition(cosines, -n)[:, -n]
+        last = cosines[np.arange(n_essays), largest(cosines, n)[:, -1]]
         rows, others = _cells(cosines > np.maximum(last - _TIE, _TIE)[:, np.newaxis])
         weights = cosines[rows, others]
 
@@ -102,15 +101,6 @@ class ScoredEssays:
         total = np.bincount(rows, weights, n_essays)
         points = np.bincount(rows, weights * self.scores[others], n_essays)
         return points / np.where(total > 0, total, np.nan)
-
-
-def _directions(vectors: Any) -> tuple[Any, Scores]:
-    """Split vectors into unit rows and lengths; zero rows stay zero."""
-    lengths = row_norms(vectors)
-    inverse = 1 / np.where(lengths > 0, lengths, 1)
-    if sparse.issparse(vectors):
-        return sparse.diags_array(inverse) @ vectors, lengths
-    return vectors * inverse[:, np.newaxis], lengths
 
 
 def _cells(mask: NDArray[np.bool_]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

@@ -13,10 +13,11 @@ from sklearn.base import (
     TransformerMixin,
 )
 from sklearn.utils import Tags, check_array, check_random_state
+from sklearn.utils.extmath import row_norms
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from sklearn_lsa.parameters import check_choice, check_count, check_number
-from sklearn_lsa.space.isolated import isolated_columns
+from sklearn_lsa.space.isolated import isolated_columns, word_ties
 from sklearn_lsa.space.lanczos import NEGLIGIBLE, Floats
 from sklearn_lsa.space.products import multiply
 from sklearn_lsa.space.svd import Algorithm, randomized_svd, truncated_svd
@@ -116,7 +117,8 @@ class LSASpace(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         else:
             rng = check_random_state(self.random_state)
             values, vectors = truncated_svd(matrix, k, self.algorithm, rng)
-            vectors[isolated_columns(matrix, vectors)] = 0
+            squares = row_norms(vectors, squared=True)
+            vectors[isolated_columns(word_ties(matrix, squares), squares)] = 0
             strengths = values
 
         cells = matrix.data if sparse.issparse(matrix) else matrix.ravel()

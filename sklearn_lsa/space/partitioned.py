@@ -14,9 +14,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils import check_random_state
+from sklearn.utils.extmath import row_norms
 
 from sklearn_lsa.extras import import_extra
 from sklearn_lsa.space.decomposition import LSASpace
+from sklearn_lsa.space.isolated import isolated_columns, word_ties
 from sklearn_lsa.space.lanczos import Floats, largest_eigenpairs
 from sklearn_lsa.space.partitioned_counts import Chunk, fit_counts
 from sklearn_lsa.space.partitions import (
@@ -78,9 +80,16 @@ def fit(
         k,
         max(_BLOCK_SIZE, k // 10),
     )
+    values, vectors = significant_pairs(squares, vectors)
+    lengths = row_norms(vectors, squared=True)
+    with large_graphs_allowed():
+        find_ties = shared(partial(word_ties, squares=lengths))
+        ties = total([task(call, find_ties, chunk) for chunk in chunks])
+    vectors[isolated_columns(ties, lengths)] = 0
     space._set_solution(
         columns,
-        *significant_pairs(squares, vectors),
+        values,
+        vectors,
         dtype=np.float64,
         n_passages=n_texts,
         column_sums=column_sums,

@@ -61,7 +61,7 @@ def fitted_vectorizer(vectorizer: Any) -> Any:
 
 def vectorize(vectorizer: Any, texts: list[str]) -> Any:
     """Return a float64 array, or CSR array, whatever the transformer's own output."""
-    if isinstance(vectorizer, LSAVectorizer):
+    if type(vectorizer) is LSAVectorizer:
         return vectorizer._vectors(texts)
     vectors = vectorizer.transform(texts)
     if sparse.issparse(vectors):

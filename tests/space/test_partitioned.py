@@ -222,3 +222,8 @@ def test_solvers_that_need_memory_are_refused_before_reading(algorithm):
     unreadable = bag_of(["a"]).map(lambda text: 1 / 0)
     with pytest.raises(ValueError, match="needs all texts in memory"):
         LSAVectorizer(algorithm=algorithm).fit(unreadable)
+
+
+def test_words_cut_off_from_the_space_get_no_vector(texts):
+    bag = bag_of([*texts, "zebra quagga"], ["zebra quagga"])
+    assert not LSAVectorizer(10).fit(bag).transform(["zebra"]).any()
