@@ -95,7 +95,7 @@ def refusals() -> dict[str, dict[str, float]]:
         file.truncate(2_000_000_000)
     with zipfile.ZipFile("packed.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/worksheets/sheet1.xml", b" " * 410_000_000)
-    Path("long.csv").write_text("essay,score\n" + "word " * 2_000_000 + ",1\n")
+    Path("long.csv").write_text("essay,score\n" + "word " * 2_000_000 + ",\nA,1")
     return {
         name: command(f"score {file} -o out.csv", expected_code=1)
         for name, file in [

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from sklearn_lsa.cli.cells import as_key, as_text, is_blank, quoted
 from sklearn_lsa.cli.headers import Role
-from sklearn_lsa.cli.limits import FEWEST_GRADED
+from sklearn_lsa.cli.limits import FEWEST_GRADED, LONGEST_ESSAY
 from sklearn_lsa.cli.marks import read_marks, refuse_slips
 from sklearn_lsa.cli.options import Layout
 from sklearn_lsa.cli.reading import read_table
@@ -136,6 +136,12 @@ def read_ungraded(
 def _take_essays(table: Table, layout: Layout, prompt: Role) -> Essays:
     text_column = table.require(Role("text", layout.text))
     texts = table.texts(text_column)
+    for row, text in zip(table.data_rows, texts, strict=True):
+        if len(text) > LONGEST_ESSAY:
+            raise ValueError(
+                f"{table.place(row, text_column)}: the essay has {len(text):,} "
+                f"characters, and the limit is {LONGEST_ESSAY:,}. Shorten or remove it."
+            )
     if not any(any(map(str.isalpha, text)) for text in texts):
         raise ValueError(
             f"Column {table.heading(text_column)} of {table.name} holds no words. "

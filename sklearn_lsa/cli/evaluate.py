@@ -29,7 +29,6 @@ def run(
     from sklearn_lsa.cli import grading
     from sklearn_lsa.evaluation.html_page import write_page
 
-    grading.check_lengths(essays)
     for prompt in prompts or essays.prompts:
         grading.check_learnable(essays, prompt, essays.prompt_name(prompt))
     grader = grading.make_grader(layout, sources, space)

@@ -13,7 +13,6 @@ from sklearn_lsa.cli.options import Layout
 from sklearn_lsa.cli.plain_text import read_text
 from sklearn_lsa.cli.wording import count
 from sklearn_lsa.evaluation.raters import match_raters
-from sklearn_lsa.scoring.grader import LONGEST_ESSAY
 
 
 def make_grader(layout: Layout, sources: list[Path], space: Path | None) -> EssayGrader:
@@ -24,17 +23,6 @@ def make_grader(layout: Layout, sources: list[Path], space: Path | None) -> Essa
         vectorizer = FrozenEstimator(LSAVectorizer.load(space))
     texts = [read_text(path, layout.encoding)[0] for path in sources]
     return EssayGrader(vectorizer, texts or None, layout.scale)
-
-
-def check_lengths(essays: Essays) -> None:
-    """Refuse an essay that the grader would, naming its row in the table."""
-    for row, text in zip(essays.table.data_rows, essays.texts, strict=True):
-        if len(text) > LONGEST_ESSAY:
-            raise ValueError(
-                f"{essays.table.place(row, essays.text_column)}: the essay has "
-                f"{len(text):,} characters, and the limit is {LONGEST_ESSAY:,}. "
-                "Shorten or remove it."
-            )
 
 
 def check_learnable(essays: Essays, prompt: str, name: str) -> None:

@@ -9,6 +9,8 @@ MOST_UNPACKED_BYTES = 400_000_000
 MOST_CELLS = 20_000_000
 MOST_LINES = 2_000_000
 MOST_COLUMNS = 16_384
+# EssayGrader's own limit, which importing it would take seconds to learn.
+LONGEST_ESSAY = 100_000
 # Each of five folds then still trains on ten.
 FEWEST_GRADED = 13
 

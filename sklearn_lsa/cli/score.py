@@ -45,8 +45,6 @@ def run(
     # Only now, so that a bad file is refused without waiting for scikit-learn.
     from sklearn_lsa.cli import grading
 
-    grading.check_lengths(graded)
-    grading.check_lengths(new)
     for prompt in prompts:
         grading.check_learnable(graded, prompt, new.prompt_name(prompt))
     check_fits(new.table, output, len(_COLUMNS))

@@ -5,6 +5,8 @@ import pytest
 from sklearn.frozen import FrozenEstimator
 
 from sklearn_lsa import EssayGrader, LSAVectorizer, agreement_report
+from sklearn_lsa.cli import limits
+from sklearn_lsa.scoring import grader
 
 ADDED = ["predicted_score", "low", "high", "needs_review", "reasons"]
 
@@ -15,8 +17,8 @@ def results(path):
 
 
 def assessed(heart, texts, **parameters):
-    grader = EssayGrader(**parameters).fit(heart.essays[:30], heart.scores[:30])
-    return grader.assess(texts).to_numpy().tolist()
+    model = EssayGrader(**parameters).fit(heart.essays[:30], heart.scores[:30])
+    return model.assess(texts).to_numpy().tolist()
 
 
 def test_a_workbook_gets_the_librarys_scores(run, save, class_rows, heart):
@@ -141,6 +143,10 @@ def test_long_essays_are_refused_by_row(refuse, save, class_rows, length, messag
     line = refuse("score a.csv -o b.xlsx")
     assert "row 38" in line
     assert message in line
+
+
+def test_the_essay_limit_is_the_graders():
+    assert limits.LONGEST_ESSAY == grader.LONGEST_ESSAY
 
 
 def test_an_input_is_safe_under_another_name(refuse, save, class_rows):
