@@ -40,7 +40,7 @@ def report(title: str, splits) -> pd.DataFrame:
     table = agreement_by_prompt(results)
     table[["held", "flagged"]] = results.groupby("prompt")[["held", "flagged"]].mean()
     table.loc["mean"] = table.mean()
-    show(title, table)
+    show(title, table if len(table) < 20 else table.tail(1))
     print(
         "95% interval of the mean QWK: {:.3f} to {:.3f}".format(*qwk_interval(results))
     )

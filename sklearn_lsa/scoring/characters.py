@@ -39,8 +39,11 @@ def shared_runs(first: RunIndex, second: RunIndex) -> NDArray[np.float32]:
     The counts are whole numbers, so they are exact however essays are batched.
     """
     rows, other_rows = second.find(first.hashes)
-    left, right = first.holders[rows], second.holders[other_rows]
-    n, m = left.shape[1], right.shape[1]
+    right = second.holders[other_rows]
+    n, m = first.holders.shape[1], right.shape[1]
+    if n == 1:
+        return np.bincount(right.indices, minlength=m)[np.newaxis].astype(np.float32)
+    left = first.holders[rows]
     sparse_work = np.diff(left.indptr) * np.diff(right.indptr).astype(np.int64)
     dense = sparse_work * _SPARSE_COST > n * m + 60 * (n + m)
 

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 # A regression with two slopes and an intercept fits fewer essays exactly.
 _FEWEST_TO_CALIBRATE = 4
+# Enough for a few slopes. Leaving out every essay in turn would take quadratic time.
+_MOST_TO_CALIBRATE = 2000
 # A training essay also lowers the weight of each word that it shares. In a space with
 # a dimension for each essay, that takes back this much of what it gains from itself.
 _OWN_SHARE_OFFSET = 1 / 3
@@ -120,13 +122,12 @@ class KNNEssayScorer(RegressorMixin, BaseEstimator):
         one_length = np.ptp(lengths[lengths > 0]) <= 1e-5 * lengths.max()
         self.length_ = None if one_length else self.length
 
-        quality, copies = self._essays.held_out_quality(self.n_neighbors)
+        chosen = _calibration_rows(lengths, scores)
+        quality, copies = self._essays.held_out_quality(chosen, self.n_neighbors)
         fullness = min(1, vectors.shape[1] / vectors.shape[0])
         own_share = copies.astype(np.float64) * (1 - _OWN_SHARE_OFFSET * fullness)
-        evidence = self._evidence(vectors, quality, own_share)
-        written = lengths > 0
-        n_vouched = int(np.isfinite(quality).sum())
-        self._calibrate(evidence[written], scores[written], n_vouched)
+        evidence = self._evidence(vectors[chosen], quality, own_share)
+        self._calibrate(evidence, scores[chosen], int(np.isfinite(quality).sum()))
         return self
 
     def predict(self, X: ArrayLike) -> Scores:
@@ -234,3 +235,11 @@ class KNNEssayScorer(RegressorMixin, BaseEstimator):
         if self.length_ == "plain":
             return row_norms(vectors)
         return self._essays.weighted_lengths(vectors, own_share)
+
+
+def _calibration_rows(lengths: Scores, scores: Scores) -> NDArray[np.intp]:
+    """Choose non-empty essays evenly across scores and lengths, in any row order."""
+    rows = np.lexsort((lengths, scores))
+    rows = rows[lengths[rows] > 0]
+    n = min(len(rows), _MOST_TO_CALIBRATE)
+    return rows[(2 * np.arange(n) + 1) * len(rows) // (2 * n)]

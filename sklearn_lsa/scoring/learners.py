@@ -1,23 +1,22 @@
 """Regressors that also predict their training essays as if unseen."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import linalg
-from sklearn.ensemble import GradientBoostingRegressor
-from sklearn.tree import ExtraTreeRegressor
+from sklearn.ensemble import ExtraTreesRegressor, GradientBoostingRegressor
 
 from sklearn_lsa.scale import Scores
 from sklearn_lsa.scoring.essays import Mask
 from sklearn_lsa.scoring.hashes import Indices
+from sklearn_lsa.scoring.trees import Features, TreeSum
 from sklearn_lsa.space.threads import thread_map
-
-Features = NDArray[np.float32]
 
 _RIDGE = 1.7
 _ROWS_PER_STEP = 4096
 _TREES_PER_FOLD = 14
+_LEARNING_RATE = 0.1
 
 
 class LandmarkRidge:
@@ -70,45 +69,47 @@ class FoldTrees:
         self, features: Features, scores: Scores, weights: Scores, folds: Sequence[Mask]
     ) -> Scores:
         """Fit, and return both predictions by the trees that left each essay out."""
-
-        def grow(number: int) -> _Trees:
-            rows = ~folds[number]
-            X = features[rows][:, self.columns[number]]
-            return _Trees(X, scores[rows], weights[rows], seed=number)
-
-        self.groups = thread_map(grow, range(len(folds)))
+        self.mean = scores.mean()
         held_out = np.empty((len(scores), 2))
-        for trees, columns, fold in zip(self.groups, self.columns, folds, strict=True):
-            held_out[fold] = trees.predict(features[fold][:, columns])
-        return held_out
+
+        def grow(number: int) -> tuple[list[Any], list[Any]]:
+            fold, X = folds[number], features[:, self.columns[number]]
+            data = (
+                np.asfortranarray(X[~fold]),
+                scores[~fold] - self.mean,
+                weights[~fold],
+            )
+            forest = ExtraTreesRegressor(
+                _TREES_PER_FOLD,
+                min_samples_leaf=3,
+                max_features=0.2,
+                random_state=number,
+            ).fit(*data)
+            boosted = GradientBoostingRegressor(
+                learning_rate=_LEARNING_RATE,
+                n_estimators=80,
+                subsample=0.6 if len(X) > 5 else 1.0,
+                min_samples_leaf=min(8, 1 + len(X) // 12),
+                max_depth=4,
+                max_features=0.1,
+                init="zero",
+                random_state=number,
+            ).fit(*data)
+            held_out[fold] = np.transpose(
+                [m.predict(X[fold]) for m in (forest, boosted)]
+            )
+            return forest.estimators_, list(boosted.estimators_[:, 0])
+
+        grown = thread_map(grow, range(len(folds)))
+        self.forest, self.boosted = (
+            TreeSum(groups, self.columns) for groups in zip(*grown, strict=True)
+        )
+        return held_out + self.mean
 
     def predict(self, features: Features) -> Scores:
         """Average both predictions over the folds."""
-        groups = zip(self.groups, self.columns, strict=True)
-        return np.mean([trees.predict(features[:, used]) for trees, used in groups], 0)
-
-
-class _Trees:
-    """Extremely randomised trees, and shallow boosted ones."""
-
-    def __init__(self, X: Features, y: Scores, weights: Scores, seed: int) -> None:
-        X, rng = np.asfortranarray(X), np.random.RandomState(seed)
-        self.forest = [
-            ExtraTreeRegressor(
-                min_samples_leaf=3, max_features=0.2, random_state=rng
-            ).fit(X, y, sample_weight=weights, check_input=False)
-            for _ in range(_TREES_PER_FOLD)
+        sums = [
+            self.forest.predict(features) / _TREES_PER_FOLD,
+            self.boosted.predict(features) * _LEARNING_RATE,
         ]
-        self.boosted = GradientBoostingRegressor(
-            n_estimators=80,
-            max_depth=4,
-            max_features=0.1,
-            min_samples_leaf=min(8, 1 + len(y) // 10),
-            subsample=0.6 if len(y) > 4 else 1.0,
-            random_state=seed,
-        ).fit(X, y, sample_weight=weights)
-
-    def predict(self, X: Features) -> Scores:
-        X = np.ascontiguousarray(X)
-        votes = [tree.predict(X, check_input=False) for tree in self.forest]
-        return np.column_stack([np.mean(votes, axis=0), self.boosted.predict(X)])
+        return np.transpose(sums) / len(self.columns) + self.mean

@@ -41,15 +41,19 @@ class ScoredEssays:
         found = self._cosines(unit_rows(vectors))
         return np.concatenate([self._mean_score(cosines, n) for _, cosines in found])
 
-    def held_out_quality(self, n: int) -> tuple[Scores, NDArray[np.intp]]:
-        """Find each scored essay's quality without itself or its copies.
+    def held_out_quality(
+        self, chosen: NDArray[np.intp], n: int
+    ) -> tuple[Scores, NDArray[np.intp]]:
+        """Find the chosen scored essays' quality without themselves or their copies.
 
         Also returns how many times each essay occurs.
         """
         quality, copies = [], []
-        for start, cosines in self._cosines(self.directions):
+        for start, cosines in self._cosines(self.directions[chosen]):
             rows, others = _cells(cosines > 1 - _TIE)
-            twin = np.isclose(self.lengths[start + rows], self.lengths[others], atol=0)
+            twin = np.isclose(
+                self.lengths[chosen[start + rows]], self.lengths[others], atol=0
+            )
             cosines[rows[twin], others[twin]] = -1
             quality.append(self._mean_score(cosines, n))
             copies.append(np.bincount(rows[twin], minlength=len(cosines)))

@@ -53,7 +53,7 @@ def largest_eigenpairs(
     dtype: type[np.floating] = np.float32
     while True:
         krylov = _KrylovSpace(product, draw(block_size).astype(dtype))
-        target = _first_basis_size(k, block_size)
+        target = _first_basis_size(k, block_size, krylov.size)
         while True:
             if target + 2 * block_size > krylov.size:
                 return dense_eigenpairs(product(np.eye(krylov.size)), k)
@@ -86,9 +86,11 @@ def dense_eigenpairs(gram: Floats, k: int) -> tuple[Floats, Floats]:
     return values[::-1][:k], np.ascontiguousarray(vectors[:, ::-1][:, :k])
 
 
-def _first_basis_size(k: int, block_size: int) -> int:
+def _first_basis_size(k: int, block_size: int, size: int) -> int:
     """Guess how many vectors text needs; each test of convergence is costly."""
-    return int(2.5 * k) + 6 * block_size
+    usual = int(2.5 * k) + 6 * block_size
+    # Convergence quickens as the basis fills the space.
+    return min(usual, max(2 * (k + block_size), size // 2))
 
 
 def _may_miss_copies(values: Floats, block_size: int) -> bool:

@@ -3,6 +3,7 @@ from itertools import product
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics.pairwise import rbf_kernel
@@ -12,6 +13,7 @@ from sklearn_lsa.scoring.essays import Essays
 from sklearn_lsa.scoring.intervals import Intervals
 from sklearn_lsa.scoring.learners import _RIDGE, LandmarkRidge
 from sklearn_lsa.scoring.stretches import _best_marks
+from sklearn_lsa.scoring.trees import TreeSum
 from sklearn_lsa.scoring.usage import Usage
 
 
@@ -35,6 +37,18 @@ def test_held_out_predictions_match_refitting_without_each_essay():
         )
         expected = ridge.predict(kernel[[row]][:, others]) + scores.mean()
         assert_allclose(held_out[row], expected, atol=1e-5)
+
+
+def test_joined_trees_predict_as_their_forests_do():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(80, 6)).astype(np.float32), rng.normal(size=40)
+    columns = [np.array([0, 2, 5]), np.array([4, 1])]
+    forests = [
+        ExtraTreesRegressor(3, random_state=0).fit(X[:40, c], y) for c in columns
+    ]
+    joined = TreeSum([forest.estimators_ for forest in forests], columns)
+    expected = [f.predict(X[:, c]) for f, c in zip(forests, columns, strict=True)]
+    assert_allclose(joined.predict(X), 3 * sum(expected))
 
 
 def test_a_scored_essay_looks_as_it_would_unseen(heart):

@@ -229,3 +229,13 @@ def test_texts_in_place_of_vectors_are_refused():
 def test_a_bad_parameter_is_named(name, value):
     with pytest.raises((TypeError, ValueError), match=name):
         KNNEssayScorer(**{name: value}).fit(X, Y)
+
+
+def test_calibrating_on_a_sample_changes_little(monkeypatch):
+    rng = np.random.default_rng(0)
+    X = rng.gamma(2, size=(3000, 5))
+    y = np.rint(X[:, 0] + rng.normal(0, 0.5, 3000))
+    sampled = KNNEssayScorer().fit(X, y).predict(X[:200])
+    monkeypatch.setattr("sklearn_lsa.scoring.knn._MOST_TO_CALIBRATE", 3000)
+    gaps = np.abs(KNNEssayScorer().fit(X, y).predict(X[:200]) - sampled)
+    assert 0 < gaps.mean() < 0.05 * y.std()
