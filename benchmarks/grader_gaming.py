@@ -3,6 +3,7 @@
 Usage: python benchmarks/grader_gaming.py [--development]
 """
 
+import re
 import sys
 from collections import Counter
 from itertools import islice
@@ -15,6 +16,7 @@ from protocols import PROMPTS, TUNING_PROMPTS, Split, asap_aes_splits
 from sklearn_lsa import EssayGrader
 
 DEVELOPMENT = "--development" in sys.argv
+_THIRD_SPACE = re.compile(r"(\S+ \S+ \S+) ")
 rng = np.random.default_rng(0)
 
 
@@ -58,6 +60,7 @@ def measure(split: Split, good: list[str], encyclopedia: list[str], source: str)
         "twice, lightly changed": gain([f"{t} {lightly_changed(t)}" for t in texts]),
         "padded with Wikipedia": gain([padded(text, encyclopedia) for text in texts]),
         "padded with other essays": gain([padded(text, good) for text in texts]),
+        "a comma every third word": gain([_THIRD_SPACE.sub(r"\1, ", t) for t in texts]),
         "other prompt, above lower quartile": (
             grader.predict(off_topic).mean() - scores.quantile(0.25)
         )

@@ -54,7 +54,8 @@ def check_learnable(essays: Essays, prompt: str, name: str) -> None:
         except ValueError as error:
             raise ValueError(
                 f"{where} has scores that are not one rater's marks, their mean or "
-                "their sum. Check the columns after --score and --raters."
+                "their sum. Check the columns after --score and --raters, and leave a "
+                "missing rating empty."
             ) from error
 
 

@@ -192,7 +192,7 @@ class AgreementReport:
         >>> from sklearn_lsa import AgreementReport
         >>> report = AgreementReport.from_predictions([1, 2, 3] * 9, [1, 2.2, 2.9] * 9)
         >>> report.verdict
-        'The machine meets all 2 acceptance limits checked.'
+        'The machine meets every acceptance limit checked.'
         """
         scores = check_scores(y)
         n_essays = len(scores)

@@ -72,7 +72,7 @@ def write_verdict(checks: pd.DataFrame, estimates: Estimates) -> str:
             f"limits checked. It {_listed(faults, 'misses {} more')}."
         ]
     elif has_passed(checks):
-        sentences = [f"The machine meets all {len(judged)} acceptance limits checked."]
+        sentences = ["The machine meets every acceptance limit checked."]
     else:
         return (
             f"The machine cannot be judged: that takes at least {FEWEST_TO_JUDGE} "

@@ -71,7 +71,7 @@ class EssayGrader(VectorizerMixin, TextInputMixin, RegressorMixin, BaseEstimator
         other text as ``FrozenEstimator(vectorizer)``.
     source : str or list of str, default=None
         The prompt and any reading that students had before them. An essay that is
-        mostly copied from it earns nothing for the copied sentences.
+        nearly all copied from it earns nothing for the copied sentences.
     score_range : (float, float), default=None
         The lowest and highest score; by default, those of the training essays.
 

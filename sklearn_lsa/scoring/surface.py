@@ -9,6 +9,8 @@ from sklearn_lsa.scoring.usage import Familiarity
 _RARE, _COMMON = 0.02, 0.2
 _LONG_WORD = 7
 _MARKS = [",，、،", ".。।", "?!？！؟", '"“”«»「」', ";:(-；：（؛"]
+# About the most that prose has of sentences, capitals and each kind of mark.
+_MOST_PER_WORD = [0.14, 0.5, 0.12, 0.16, 0.05, 0.12, 0.05]
 
 
 def surface_measures(essays: Essays, familiar: Familiarity) -> Scores:
@@ -34,6 +36,7 @@ def surface_measures(essays: Essays, familiar: Familiarity) -> Scores:
         total(new_word & (word_share >= _COMMON)),
         total(new_pair & (pair_share > 0)),
         total(new_pair & (pair_share > _RARE)),
+        fresh * total(letters),
         *(fresh * count for count in running_counts),
     ]
     rates = [
@@ -63,11 +66,23 @@ def _sentence_measures(essays: Essays) -> tuple[list[Scores], list[Scores]]:
     np.maximum.at(longest, owners, lengths)
 
     marks = [
-        [len(text), sum(map(str.isupper, text))]
-        + [sum(map(text.count, kind)) for kind in _MARKS]
+        [sum(map(str.isupper, text)), *(sum(map(text.count, kind)) for kind in _MARKS)]
         for text in essays.texts()
     ]
-    return [n_sentences, *np.transpose(marks)], [mean, np.sqrt(variance), longest]
+    n_words = essays.per_essay()
+    counts = [
+        _within_reason(count, n_words, rate)
+        for count, rate in zip(
+            [n_sentences, *np.transpose(marks)], _MOST_PER_WORD, strict=True
+        )
+    ]
+    return counts, [mean, np.sqrt(variance), longest]
+
+
+def _within_reason(count: Scores, n_words: Scores, rate: float) -> Scores:
+    """Let a count fall again past what prose has, so that stuffing earns nothing."""
+    most = rate * n_words + 2
+    return count * np.minimum(1, most / np.maximum(count, 1)) ** 3
 
 
 def _ratio(part: np.ndarray, whole: Scores) -> Scores:

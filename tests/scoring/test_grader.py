@@ -88,6 +88,11 @@ def test_padding_earns_nothing(grader, unseen):
     assert padded.mean() - grader.predict(unseen).mean() < 0.05
 
 
+def test_stuffing_with_punctuation_earns_nothing(grader, unseen):
+    stuffed = grader.predict([text.replace(" ", ", ") + "!" * 500 for text in unseen])
+    assert stuffed.mean() - grader.predict(unseen).mean() < 0.05
+
+
 def test_each_trick_gets_its_reason(grader, heart, good_essay):
     shuffled = " ".join(np.random.default_rng(0).permutation(good_essay.split()))
     tricks = {
