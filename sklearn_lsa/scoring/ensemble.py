@@ -10,16 +10,16 @@ from sklearn.utils.extmath import safe_sparse_dot
 
 from sklearn_lsa.scale import Scores
 from sklearn_lsa.scoring.calibration import calibrate
-from sklearn_lsa.scoring.characters import (
-    index_characters,
-    presence,
-    run_counts,
-    shared_runs,
-)
 from sklearn_lsa.scoring.essays import Mask, batches
 from sklearn_lsa.scoring.hashes import RunIndex
 from sklearn_lsa.scoring.learners import FoldTrees, LandmarkRidge
 from sklearn_lsa.scoring.markers import best_markers, beyond_length
+from sklearn_lsa.scoring.wording import (
+    index_wording,
+    presence,
+    run_counts,
+    shared_runs,
+)
 from sklearn_lsa.space.decomposition import LSASpace
 
 _LANDMARKS = 2500
@@ -58,7 +58,7 @@ class Ensemble:
         self.surface_means, self.surface_spreads = scaler.mean_, scaler.scale_
         self.landmark_surface = self._standard(landmarks.surface)
         self.landmark_directions = landmarks.directions.copy()
-        self.landmark_runs = index_characters(landmarks.texts)
+        self.landmark_runs = index_wording(landmarks.texts)
         self.landmark_sizes = run_counts(self.landmark_runs)
         space = LSASpace().fit(landmarks.directions)
         self.topics = space.components_[:_TOPICS].T.copy()
@@ -95,7 +95,7 @@ class Ensemble:
         return votes @ self.shares, kernel.max(axis=1)
 
     def _choose_markers(self, scores: Scores, folds: list[Mask]) -> None:
-        """Choose the character runs that each fold's trees may split on."""
+        """Choose the runs that each fold's trees may split on."""
         holders = self.landmark_runs.holders
         n = holders.shape[1]
         usable = np.flatnonzero(np.diff(holders.indptr) >= max(4, n // 150))
@@ -114,7 +114,7 @@ class Ensemble:
         self, evidence: Evidence, runs: RunIndex | None = None
     ) -> tuple[Scores, NDArray[np.float32]]:
         """Return similarities to the landmarks, and the trees' features."""
-        runs = runs or index_characters(evidence.texts)
+        runs = runs or index_wording(evidence.texts)
         surface = self._standard(evidence.surface)
 
         squared_cosine = np.square(shared_runs(runs, self.landmark_runs), dtype=float)

@@ -8,10 +8,9 @@ from typing import Any, Self
 import numpy as np
 import regex
 from numpy.typing import NDArray
-from pandas.util import hash_array
 
 from sklearn_lsa.scale import Scores
-from sklearn_lsa.scoring.hashes import Hashes, Indices, hash_runs
+from sklearn_lsa.scoring.hashes import Hashes, Indices, hash_runs, hash_strings
 from sklearn_lsa.text.sentences import split_sentences
 from sklearn_lsa.text.tally import read_words
 from sklearn_lsa.text.words import normalize
@@ -61,7 +60,7 @@ class Essays:
         opens_sentence = np.ones(len(sentences), bool)
         opens_sentence[later_pieces] = False
         found = read_words(sentences)
-        codes = hash_array(np.array(found.words, dtype=object), categorize=False)
+        codes = hash_strings(found.words)
         sentence_essays = np.repeat(np.arange(len(texts)), counts)
         word_sentences = np.repeat(np.arange(len(sentences)), np.diff(found.offsets))
         return cls(
@@ -135,5 +134,5 @@ def distinct_essays(texts: list[str]) -> tuple[Indices, Indices]:
     folded = [
         " ".join(normalize(text).split()).encode(errors="replace") for text in texts
     ]
-    codes = hash_array(np.array(folded, dtype=object), categorize=False)
+    codes = hash_strings(folded)
     return np.unique(codes, return_index=True, return_inverse=True)[1:]

@@ -1,7 +1,10 @@
 """Runs of words or characters as 64-bit hashes, which NumPy can sort and look up."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
+from pandas.util import hash_array
 from scipy import sparse
 
 Hashes = NDArray[np.uint64]
@@ -10,6 +13,11 @@ Indices = NDArray[np.intp]
 # A run's hash leaves its low bits free, so one sort orders by hash and by essay.
 _ESSAY_BITS = 20
 _ESSAY_MASK = np.uint64(2**_ESSAY_BITS - 1)
+
+
+def hash_strings(strings: Sequence[str | bytes]) -> Hashes:
+    """Hash strings, to the same numbers in every process."""
+    return hash_array(np.array(strings, dtype=object), categorize=False)
 
 
 def hash_runs(

@@ -1,4 +1,4 @@
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 import pytest
@@ -8,21 +8,27 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics.pairwise import rbf_kernel
 
-from sklearn_lsa.scoring.characters import index_characters, shared_runs
 from sklearn_lsa.scoring.essays import Essays
 from sklearn_lsa.scoring.intervals import Intervals
 from sklearn_lsa.scoring.learners import _RIDGE, LandmarkRidge
 from sklearn_lsa.scoring.stretches import _best_marks
 from sklearn_lsa.scoring.trees import TreeSum
 from sklearn_lsa.scoring.usage import Usage
+from sklearn_lsa.scoring.wording import index_wording, shared_runs
+from sklearn_lsa.text.words import split_words
 
 
 def test_shared_runs_match_count_vectorizer(heart):
     texts = [" ".join(text.split()) for text in heart.essays if text.isascii()][:90]
-    held = CountVectorizer(
-        analyzer="char", ngram_range=(1, 5), binary=True
-    ).fit_transform([f" {text} " for text in texts])
-    shared = shared_runs(index_characters(texts[:40]), index_characters(texts[40:]))
+    runs = CountVectorizer(analyzer="char", ngram_range=(1, 5)).build_analyzer()
+
+    def wording(text):
+        stems = [word[:4] for word in split_words(text)]
+        pairs = (zip(stems, stems[gap:], strict=False) for gap in range(1, 6))
+        return runs(f" {text} ") + [f"pair {sorted(pair)}" for pair in chain(*pairs)]
+
+    held = CountVectorizer(analyzer=wording, binary=True).fit_transform(texts)
+    shared = shared_runs(index_wording(texts[:40]), index_characters(texts[40:]))
     assert_array_equal(shared, (held[:40] @ held[40:].T).toarray())
 
 

@@ -1,30 +1,57 @@
-"""Compare essays by the runs of one to five characters that they hold.
+"""Compare essays by their wording: runs of characters, and words used close together.
 
-Such runs survive misspelling and inflection, and need no word boundaries.
+Runs of characters survive misspelling and inflection, and need no word boundaries.
+Nearby words catch a point that is made in another order.
 """
+
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sklearn_lsa.scale import Scores
-from sklearn_lsa.scoring.hashes import Hashes, RunIndex, hash_runs, with_essay
+from sklearn_lsa.scoring.hashes import (
+    Hashes,
+    RunIndex,
+    hash_runs,
+    hash_strings,
+    with_essay,
+)
+from sklearn_lsa.text.tally import read_words
 from sklearn_lsa.text.words import normalize
 
 _LENGTHS = range(1, 6)
+_STEM = 4
+_WINDOW = 5
 # One step of a sparse product costs about as much as this many of a dense one.
 _SPARSE_COST = 200
 _DENSE_ROWS = 4096
 
 
-def index_characters(texts: list[str]) -> RunIndex:
-    """Index the character runs of texts."""
+def index_wording(texts: list[str]) -> RunIndex:
+    """Index the character runs and the nearby words of texts, both as runs."""
+    keys = [*_character_runs(texts), *_nearby_words(texts)]
+    return RunIndex(np.concatenate(keys), len(texts))
+
+
+def _character_runs(texts: list[str]) -> Iterator[Hashes]:
     padded = [f" {normalize(text)} " for text in texts]
     points = "".join(padded).encode("utf-32-le", errors="replace")
     codes = np.frombuffer(points, np.uint32).astype(np.uint64) + np.uint64(1)
     essays = np.repeat(np.arange(len(texts), dtype=np.int32), list(map(len, padded)))
-    runs = hash_runs(codes, essays, _LENGTHS)
-    keys = [with_essay(hashes, essays)[whole] for hashes, whole in runs]
-    return RunIndex(np.concatenate(keys), len(texts))
+    for hashes, whole in hash_runs(codes, essays, _LENGTHS):
+        yield with_essay(hashes, essays)[whole]
+
+
+def _nearby_words(texts: list[str]) -> Iterator[Hashes]:
+    found = read_words(texts)
+    codes = hash_strings([word[:_STEM] for word in found.words])[found.ids]
+    essays = np.repeat(np.arange(len(texts), dtype=np.int32), np.diff(found.offsets))
+    stems, _ = hash_runs(codes, essays, range(1, 2))[0]
+    for gap in range(1, _WINDOW + 1):
+        # A sum forgets the order of the two words.
+        keys = with_essay(stems[gap:] + stems[:-gap], essays[gap:])
+        yield keys[essays[gap:] == essays[:-gap]]
 
 
 def run_counts(index: RunIndex) -> Scores:
