@@ -1,6 +1,6 @@
 """EssayGrader's agreement with raters, its bias, intervals and flags on real essays.
 
-Usage: python benchmarks/grader.py [essays] [small] [answers] [--development]
+Usage: python benchmarks/grader.py [essays] [small] [answers] [landmarks] [--development]
 """
 
 import sys
@@ -84,7 +84,18 @@ def answers() -> None:
         report(name.title(), cross_validated(f"answers/{name}.csv.gz"))
 
 
+def landmarks() -> None:
+    """Pool prompts 3 to 6, since no one prompt has the 2,500 essays to need them."""
+    rows = read("essays/asap_aes.csv.gz").query("3 <= prompt <= 6")
+    rows = rows.sample(frac=1, random_state=0)
+    sizes = 2400, 2600, 5000
+    results = pd.concat(
+        assess(Split(n, 0, rows[:n], rows[5000:])).assign(prompt=n) for n in sizes
+    )
+    show("Training essays", agreement_by_prompt(results).rename_axis(None))
+
+
 if __name__ == "__main__":
-    parts = [essays, small, answers]
+    parts = [essays, small, answers, landmarks]
     for part in [part for part in parts if part.__name__ in sys.argv] or parts:
         part()

@@ -28,7 +28,7 @@ def test_shared_runs_match_count_vectorizer(heart):
         return runs(f" {text} ") + [f"pair {sorted(pair)}" for pair in chain(*pairs)]
 
     held = CountVectorizer(analyzer=wording, binary=True).fit_transform(texts)
-    shared = shared_runs(index_wording(texts[:40]), index_characters(texts[40:]))
+    shared = shared_runs(index_wording(texts[:40]), index_wording(texts[40:]))
     assert_array_equal(shared, (held[:40] @ held[40:].T).toarray())
 
 
