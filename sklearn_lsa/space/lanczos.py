@@ -175,7 +175,9 @@ class _KrylovSpace:
         eps = np.finfo(rows.dtype).eps
         noise = (10 * eps * self.largest) ** 2
         while True:
-            squares, directions = np.linalg.eigh(_row_products(rows))
+            squares, directions = np.linalg.eigh((rows @ rows.T).astype(np.float64))
+            if squares[0] <= 1e4 * eps * squares[-1]:
+                squares, directions = np.linalg.eigh(_row_products(rows))
             lost = squares <= max(noise, 1e-13 * squares[-1])
             lengths = np.sqrt(np.where(lost, 1, squares))
             rows = (directions / lengths).T.astype(rows.dtype) @ rows
@@ -196,4 +198,4 @@ def _row_products(rows: Floats) -> Floats:
 
 def _n_parts(n_cells: int) -> int:
     """Choose how many threads a dense product is worth."""
-    return 1 if n_cells < 2_000_000 else 2 if n_cells < 50_000_000 else 4
+    return 1 if n_cells < 400_000 else 2 if n_cells < 50_000_000 else 4

@@ -19,6 +19,9 @@ from sklearn_lsa.space.threads import thread_map
 
 Algorithm = Literal["auto", "exact", "lanczos", "randomized"]
 
+# Dense rows are quicker only while they stay in the processor's cache.
+_MOST_NONZEROS_TO_SPLIT = 500_000
+
 
 def truncated_svd(
     matrix: Any, k: int, algorithm: Algorithm, rng: np.random.RandomState
@@ -73,9 +76,7 @@ def _gram_matrix(tall: Any) -> Floats:
     tall = tall.astype(np.float64, copy=False)
     if not sparse.issparse(tall):
         return tall.T @ tall
-    # A sparse product pays for each pair of cells in a row, so BLAS takes full rows.
-    is_full = np.diff(tall.indptr) > tall.shape[1] / 25
-    thin, full = tall[~is_full], tall[is_full]
+    thin, full = _split_full_rows(tall, share=0.04)
     gram = (thin.T @ thin).toarray()
     for start in range(0, full.shape[0], 4096):
         rows = full[start : start + 4096].toarray()
@@ -92,5 +93,18 @@ class _ThreadedGram:
 
     def __call__(self, block: Floats) -> Floats:
         if not self.parts or self.parts[0].dtype != block.dtype:
-            self.parts = row_parts(self.tall.astype(block.dtype, copy=False))
+            self.parts = self._split(self.tall.astype(block.dtype, copy=False))
         return reduce(iadd, thread_map(partial(gram_product, block=block), self.parts))
+
+    @staticmethod
+    def _split(tall: Any) -> list[Any]:
+        if not sparse.issparse(tall) or tall.nnz > _MOST_NONZEROS_TO_SPLIT:
+            return row_parts(tall)
+        thin, full = _split_full_rows(tall, share=0.08)
+        return [full.toarray(), *row_parts(thin)] if full.nnz else row_parts(thin)
+
+
+def _split_full_rows(tall: Any, share: float) -> tuple[Any, Any]:
+    """Set apart the rows, such as common words', that BLAS is quicker on."""
+    is_full = np.diff(tall.indptr) > share * tall.shape[1]
+    return tall[~is_full], tall[is_full]

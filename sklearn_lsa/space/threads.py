@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
-from threading import Lock
+from threading import Lock, local
 from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -13,16 +13,20 @@ _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
 _borrowing = Lock()
-_borrowed: list[int] = []
+# The pool of a thread that is borrowing; starting one for each call would add up.
+_mine = local()
 
 
 def thread_map(
     function: Callable[[_Item], _Result], items: Sequence[_Item]
 ) -> list[_Result]:
     """Map on as many threads as BLAS may use."""
-    if len(items) > 1 and (n_threads := _allowed_threads()) > 1:
-        with ThreadPoolExecutor(n_threads) as executor:
+    if len(items) > 1:
+        if executor := getattr(_mine, "executor", None):
             return list(executor.map(function, items))
+        if (n_threads := _allowed_threads()) > 1:
+            with ThreadPoolExecutor(n_threads) as executor:
+                return list(executor.map(function, items))
     return [function(item) for item in items]
 
 
@@ -33,22 +37,21 @@ def borrow_blas_threads() -> Iterator[None]:
     Idle BLAS threads spin for a while after each call, which would take half of
     the cores from a loop that goes back and forth between BLAS and other work.
     """
-    # The limit is the whole process's, so only the first borrower sets and restores.
-    if not _borrowing.acquire(blocking=False):
+    n_threads = _allowed_threads()
+    # The limit is the whole process's, so only one thread may set and restore it.
+    if n_threads == 1 or not _borrowing.acquire(blocking=False):
         yield
         return
     try:
-        _borrowed.append(_allowed_threads())
-        with _blas().limit(limits=1):
+        with _blas().limit(limits=1), ThreadPoolExecutor(n_threads) as _mine.executor:
             yield
     finally:
-        _borrowed.clear()
+        _mine.executor = None
         _borrowing.release()
 
 
 def _allowed_threads() -> int:
-    counts = _borrowed[:] or [pool["num_threads"] for pool in _blas().info()]
-    return min(counts, default=1)
+    return min((pool["num_threads"] for pool in _blas().info()), default=1)
 
 
 @cache
