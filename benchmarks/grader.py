@@ -1,6 +1,6 @@
 """EssayGrader's agreement with raters, its bias, intervals and flags on real essays.
 
-Usage: python benchmarks/grader.py [essays] [small] [answers] [landmarks] [--development]
+Usage: python benchmarks/grader.py [essays small answers landmarks] [--development]
 """
 
 import sys

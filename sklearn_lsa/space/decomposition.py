@@ -55,13 +55,13 @@ class LSASpace(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
     ----------
     n_components_ : int
         The number of dimensions kept.
-    singular_values_ : ndarray of shape (n_components_,)
+    singular_values_ : ndarray of shape (n_dimensions,)
         In descending order.
-    explained_variance_ratio_ : ndarray of shape (n_components_,)
+    explained_variance_ratio_ : ndarray of shape (n_dimensions,)
         Each dimension's share of the variance of the training data.
     columns_ : ndarray of shape (n_used,)
         The columns that training used; the rest have no part in the space.
-    column_vectors_ : ndarray of shape (n_used, n_components_)
+    column_vectors_ : ndarray of shape (n_used, n_dimensions)
         The rows of ``V`` for those columns.
     n_features_in_ : int
         The number of words.
@@ -145,7 +145,7 @@ class LSASpace(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
 
         Returns
         -------
-        vectors : ndarray of shape (n_passages, n_components_)
+        vectors : ndarray of shape (n_passages, n_dimensions)
             One vector for each passage.
         """
         check_is_fitted(self)
@@ -157,7 +157,7 @@ class LSASpace(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
 
         Parameters
         ----------
-        X : array-like of shape (n_passages, n_components_)
+        X : array-like of shape (n_passages, n_dimensions)
             Vectors in the space.
 
         Returns
@@ -201,7 +201,7 @@ class LSASpace(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
 
     @property
     def components_(self) -> Floats:
-        """The right singular vectors ``Vᵀ``, of shape (n_components_, n_words)."""
+        """The right singular vectors ``Vᵀ``, of shape (n_dimensions, n_words)."""
         vectors = self.column_vectors_
         if len(self.columns_) < self.n_features_in_:
             vectors = np.zeros((self.n_features_in_, self.n_components_), vectors.dtype)

@@ -128,7 +128,7 @@ class LSAVectorizer(TextInputMixin, TransformerMixin, BaseEstimator):
 
         Returns
         -------
-        vectors : ndarray of shape (n_texts, n_components_)
+        vectors : ndarray of shape (n_texts, n_dimensions)
             A lazy Dask array for Dask input.
         """
         weighted = self._fit(X)
@@ -144,7 +144,7 @@ class LSAVectorizer(TextInputMixin, TransformerMixin, BaseEstimator):
 
         Returns
         -------
-        vectors : ndarray of shape (n_texts, n_components_)
+        vectors : ndarray of shape (n_texts, n_dimensions)
             A lazy Dask array for Dask input.
         """
         check_is_fitted(self)
@@ -296,7 +296,7 @@ class LSAVectorizer(TextInputMixin, TransformerMixin, BaseEstimator):
 
         Returns
         -------
-        names : ndarray of shape (n_components_,)
+        names : ndarray of shape (n_dimensions,)
             "lsavectorizer0", "lsavectorizer1" and so on.
         """
         check_is_fitted(self)
