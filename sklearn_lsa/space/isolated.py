@@ -41,4 +41,4 @@ def word_ties(matrix: Any, squares: Floats) -> sparse.csr_array:
 def isolated_columns(ties: sparse.csr_array, squares: Floats) -> NDArray[np.bool_]:
     """Mark the words whose vectors hold nothing but the solver's noise."""
     groups = connected_components(ties, directed=False)[1]
-    return np.bincount(groups, np.append(squares, 1))[groups[:-1]] < _FAINT
+    return np.bincount(groups, np.concatenate([squares, [1]]))[groups[:-1]] < _FAINT

@@ -30,7 +30,8 @@ def test_a_workbook_gets_the_librarys_scores(run, save, class_rows, heart):
         pd.read_excel(n, dtype=object, engine="openpyxl") for n in ("a.xlsx", "b.xlsx")
     )
     pd.testing.assert_frame_equal(after.drop(columns=ADDED), before)
-    scored = after[ADDED].dropna(subset="low").fillna("")
+    scored = after[ADDED].dropna(subset="low")
+    scored = scored.map(lambda cell: "" if pd.isna(cell) else cell)
     assert scored.index.tolist() == [30, 31, 32, 33, 34, 35, 37]
     assert scored.to_numpy().tolist() == assessed(heart, [*heart.essays[30:36], ""])
 

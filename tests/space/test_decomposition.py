@@ -88,7 +88,9 @@ def test_a_passage_outside_the_space_gets_zeros_not_noise(
     matrix, algorithm, transposed
 ):
     # Cosines ignore length, so noise would pass for a meaning.
-    X = sparse.block_diag([matrix[:150], [[0.5, 0.2], [0.3, 0]]]).tocsr()
+    X = sparse.block_diag(
+        [matrix[:150], sparse.csr_array([[0.5, 0.2], [0.3, 0]])]
+    ).tocsr()
     X = sparse.vstack([X, sparse.hstack([matrix[150:], np.zeros((150, 2))])]).tocsr()
     X = X[:, np.roll(np.arange(502), 250)]
     X, outside = (X.T.tocsr(), [248, 249]) if transposed else (X, [150, 151])

@@ -46,7 +46,9 @@ def one_large_row(rng, factor):
 
 
 def repeated_above_text(rng, copies, value):
-    return sparse.block_diag([text_like(rng), value * np.eye(copies)]).toarray()
+    return sparse.block_diag(
+        [text_like(rng), value * sparse.eye_array(copies)]
+    ).toarray()
 
 
 HARD_MATRICES = {
@@ -83,7 +85,7 @@ def test_hard_matrices(name, transposed, algorithm):
 @both_solvers
 def test_all_80_copies_of_a_value_are_found(algorithm):
     rng = np.random.default_rng(0)
-    X = sparse.block_diag([text_like(rng, 650, 700), 12 * np.eye(80)])
+    X = sparse.block_diag([text_like(rng, 650, 700), 12 * sparse.eye_array(80)])
     assert_agrees_with_dense_svd(X, 100, algorithm)
 
 

@@ -31,7 +31,7 @@ def test_tuned_ahead_of_a_regressor(heart):
 
 
 def test_in_a_feature_union_with_pandas_output(heart, model):
-    essays = pd.Series(heart.essays[:30], index=range(100, 130))
+    essays = pd.DataFrame({"text": heart.essays[:30]}, index=range(100, 130))
     union = FeatureUnion([("points", clone(model)), ("lsa", LSAVectorizer(3))])
     with config_context(transform_output="pandas"):
         table = union.fit_transform(essays)
