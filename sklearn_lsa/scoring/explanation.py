@@ -38,6 +38,15 @@ class Explanation:
     missing : DataFrame
         Up to ten words that mark high scores and that this essay lacks: ``word``, and
         its share of the ``best_essays`` (the top third) and of the ``other_essays``.
+
+    Examples
+    --------
+    >>> from sklearn_lsa import EssayGrader
+    >>> from sklearn_lsa.datasets import load_heart
+    >>> heart = load_heart()
+    >>> grader = EssayGrader().fit(heart.essays[:60], heart.scores[:60])
+    >>> grader.explain(heart.essays[60]).nearest.shape
+    (10, 4)
     """
 
     score: float
