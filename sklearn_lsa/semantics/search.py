@@ -86,7 +86,7 @@ class SemanticSearch(TextInputMixin, VectorizerMixin, BaseEstimator):
         documents = check_documents(X)
         if not documents:
             raise ValueError("X holds no documents. Pass at least one.")
-        default = LSAVectorizer(min_df=1, norm="l2")
+        default = self._default_vectorizer()
         vectorizer = fit_vectorizer(self.vectorizer, documents, default=default)
         weights = WordWeights(vectorizer, documents) if self.word_weight else None
         index = DocumentIndex(
@@ -186,6 +186,9 @@ class SemanticSearch(TextInputMixin, VectorizerMixin, BaseEstimator):
         return pd.DataFrame(table, copy=False).rename_axis(
             index="query", columns="document"
         )
+
+    def _default_vectorizer(self) -> LSAVectorizer:
+        return LSAVectorizer(min_df=1, norm="l2")
 
     def _check_parameters(self) -> None:
         check_number(self.word_weight, "word_weight", low=0, high=1)

@@ -21,6 +21,7 @@ from sklearn_lsa import (
     LogEntropyTransformer,
     LSASpace,
     LSAVectorizer,
+    SemanticSearch,
     SpanCoverage,
     WordCounter,
 )
@@ -165,6 +166,15 @@ def test_a_vectorizer_left_at_none_is_searched(heart, data):
     assert search.best_params_ == {"spancoverage__vectorizer__n_components": 7}
     assert search.best_estimator_[0].vectorizer_.n_components_ == 7
     assert model[0].vectorizer is None
+
+
+def test_a_search_keeps_the_default_space_of_semantic_search(heart):
+    def best_match(model, texts):
+        return model.similarity(texts).max(axis=1).mean()
+
+    search = DimensionSearchCV(SemanticSearch(), [7], scoring=best_match, cv=2)
+    space = search.fit(heart.passages).best_estimator_.vectorizer_
+    assert (space.min_df, space.norm) == (1, "l2")
 
 
 def test_a_holder_keeps_its_own_default_vectorizer(heart, data):
