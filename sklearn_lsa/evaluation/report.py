@@ -30,7 +30,7 @@ from sklearn_lsa.scale import (
     round_to_scale,
     score_step,
 )
-from sklearn_lsa.text.documents import check_documents
+from sklearn_lsa.text.documents import check_documents, index_of
 
 
 def agreement_report(
@@ -100,7 +100,7 @@ def agreement_report(
     splits = _partition(cv, rows, scores, groups, stratify=is_classifier(estimator))
     predictions = cross_val_predict(estimator, rows, scores, cv=splits, n_jobs=n_jobs)
     return AgreementReport.from_predictions(
-        pd.Series(scores, index=_index_of(X, y)),
+        pd.Series(scores, index=index_of(X, y)),
         predictions,
         texts=folds.texts_of(rows),
         ratings=ratings,
@@ -227,7 +227,7 @@ class AgreementReport:
         metrics, low, high = (
             pd.DataFrame(cells[..., part], MEASURES, columns) for part in range(3)
         )
-        table = pd.DataFrame({"human": scores, **predicted}, index=_index_of(y))
+        table = pd.DataFrame({"human": scores, **predicted}, index=index_of(y))
         table.insert(2, "rounded", round_to_scale(predicted["machine"], scores))
         checks = check_limits(evidence, estimates)
         return cls(
@@ -282,11 +282,6 @@ def _partition(
             f"{times[wrong[0]]} times. Pass a number of folds, or a KFold."
         )
     return splits
-
-
-def _index_of(*columns: Any) -> "pd.Index[Any] | None":
-    tables = (c for c in columns if isinstance(c, pd.Series | pd.DataFrame))
-    return next((table.index for table in tables), None)
 
 
 def _notes(evidence: Evidence, metrics: pd.DataFrame) -> list[str]:

@@ -31,7 +31,7 @@ class CopyFinder:
         """Mark the copies of a scored essay, and those of another in the batch."""
         batch = RunIndex(with_essay(hashes, essays), n_essays)
         holders = batch.holders
-        n_runs = np.bincount(holders.indices, minlength=n_essays)
+        n_runs = batch.sizes()
         rows, scored_rows = self.scored.find(batch.hashes)
         with_scored = _count(holders[rows]).T @ _count(self.scored.holders[scored_rows])
 

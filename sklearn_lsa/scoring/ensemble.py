@@ -17,7 +17,6 @@ from sklearn_lsa.scoring.markers import best_markers, beyond_length
 from sklearn_lsa.scoring.wording import (
     index_wording,
     presence,
-    run_counts,
     shared_runs,
 )
 from sklearn_lsa.space.decomposition import LSASpace
@@ -59,7 +58,7 @@ class Ensemble:
         self.landmark_surface = self._standard(landmarks.surface)
         self.landmark_directions = landmarks.directions.copy()
         self.landmark_runs = index_wording(landmarks.texts)
-        self.landmark_sizes = run_counts(self.landmark_runs)
+        self.landmark_sizes = self.landmark_runs.sizes()
         space = LSASpace().fit(landmarks.directions)
         self.topics = space.components_[:_TOPICS].T.copy()
 
@@ -118,7 +117,7 @@ class Ensemble:
         surface = self._standard(evidence.surface)
 
         squared_cosine = np.square(shared_runs(runs, self.landmark_runs), dtype=float)
-        squared_cosine /= np.outer(run_counts(runs), self.landmark_sizes)
+        squared_cosine /= np.outer(runs.sizes(), self.landmark_sizes)
         distance = -2 * surface @ self.landmark_surface.T
         distance += np.square(surface).sum(axis=1, keepdims=True)
         distance += np.square(self.landmark_surface).sum(axis=1)

@@ -32,6 +32,7 @@ from sklearn_lsa.text.documents import (
     TextInputMixin,
     check_documents,
     check_text,
+    index_of,
     one_or_many,
 )
 
@@ -246,7 +247,7 @@ class EssayGrader(VectorizerMixin, TextInputMixin, RegressorMixin, BaseEstimator
                 "needs_review": applies.any(axis=1),
                 "reasons": ["; ".join(names[row]) for row in applies],
             },
-            index=X.index if isinstance(X, pd.Series | pd.DataFrame) else None,
+            index=index_of(X),
         )
 
     def explain(self, text: str) -> Explanation:

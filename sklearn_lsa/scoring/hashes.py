@@ -74,6 +74,10 @@ class RunIndex:
             shape=(len(starts), n_essays),
         )
 
+    def sizes(self) -> Indices:
+        """Count each essay's distinct runs."""
+        return np.bincount(self.holders.indices, minlength=self.holders.shape[1])
+
     def find(self, hashes: Hashes) -> tuple[Indices, Indices]:
         """Return the places in ``hashes`` of the runs held here, and their rows."""
         rows = np.searchsorted(self.hashes, hashes)

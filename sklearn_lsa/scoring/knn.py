@@ -14,7 +14,7 @@ from sklearn_lsa.parameters import check_choice, check_count
 from sklearn_lsa.scale import Scores, check_score_range, check_scores
 from sklearn_lsa.scoring.calibration import calibrate, choose_knots, split_at_knots
 from sklearn_lsa.scoring.neighbours import ScoredEssays
-from sklearn_lsa.text.documents import refuse_texts
+from sklearn_lsa.text.documents import index_of, refuse_texts
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -186,7 +186,7 @@ class KNNEssayScorer(RegressorMixin, BaseEstimator):
         return pd.DataFrame(
             self._evidence(self._check_vectors(X)),
             columns=["quality", "quantity"],
-            index=X.index if isinstance(X, pd.DataFrame) else None,
+            index=index_of(X),
         )
 
     def __sklearn_tags__(self) -> Tags:

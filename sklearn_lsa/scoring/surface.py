@@ -18,8 +18,8 @@ def surface_measures(essays: Essays, familiar: Familiarity) -> Scores:
     total = essays.per_essay
     new_word, new_pair = familiar.new_word, familiar.new_pair
     n_words, n_distinct, n_pairs = total(), total(new_word), total(new_pair)
-    word_share = familiar.word_holders / max(familiar.n_others, 1)
-    pair_share = familiar.pair_holders / max(familiar.n_others, 1)
+    word_share = familiar.word_holders / familiar.n_others
+    pair_share = familiar.pair_holders / familiar.n_others
     known = new_word & (word_share > 0)
     letters = essays.letters()
 

@@ -9,7 +9,6 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from sklearn_lsa.scale import Scores
 from sklearn_lsa.scoring.hashes import (
     Hashes,
     RunIndex,
@@ -52,12 +51,6 @@ def _nearby_words(texts: list[str]) -> Iterator[Hashes]:
         # A sum forgets the order of the two words.
         keys = with_essay(stems[gap:] + stems[:-gap], essays[gap:])
         yield keys[essays[gap:] == essays[:-gap]]
-
-
-def run_counts(index: RunIndex) -> Scores:
-    """Count each essay's distinct runs."""
-    holders = index.holders
-    return np.bincount(holders.indices, minlength=holders.shape[1]).astype(float)
 
 
 def shared_runs(first: RunIndex, second: RunIndex) -> NDArray[np.float32]:

@@ -17,7 +17,7 @@ from sklearn_lsa.semantics.directions import (
     paired_cosines,
 )
 from sklearn_lsa.space.vectorizer_rule import VectorizerMixin, fit_vectorizer
-from sklearn_lsa.text.documents import TextInputMixin, check_documents
+from sklearn_lsa.text.documents import TextInputMixin, check_documents, index_of
 from sklearn_lsa.text.sentences import split_sentences
 from sklearn_lsa.tutoring.span import novelties
 
@@ -141,8 +141,7 @@ class Coherence(TextInputMixin, VectorizerMixin, TransformerMixin, BaseEstimator
             units = directions(self.vectorizer_, list(chain.from_iterable(split)))
             for start, stop in pairwise(np.cumsum([0, *map(len, split)])):
                 rows.append(_measures(as_dense(units[start:stop])))
-        index = X.index if isinstance(X, pd.Series | pd.DataFrame) else None
-        return pd.DataFrame(rows, index=index, columns=_MEASURES)
+        return pd.DataFrame(rows, index=index_of(X), columns=_MEASURES)
 
 
 def _measures(units: NDArray[np.floating]) -> tuple[int, float, float, float]:

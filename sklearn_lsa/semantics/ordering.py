@@ -12,7 +12,7 @@ from sklearn_lsa.semantics.directions import directions, is_known
 from sklearn_lsa.space.unknown import describe_unknown, quote, report_unknown
 from sklearn_lsa.space.vectorizer import LSAVectorizer
 from sklearn_lsa.space.vectorizer_rule import fitted_vectorizer
-from sklearn_lsa.text.documents import check_documents, check_text
+from sklearn_lsa.text.documents import check_documents, check_text, index_of
 
 _NEIGHBOURS_PER_POLE = 10
 # Positions this close differ by rounding alone.
@@ -69,7 +69,7 @@ def match_texts(
     beyond = np.floor(np.where(known, positions, -1) + _TIE) + 1
     return pd.DataFrame(
         {"position": positions, "text": beyond.clip(0, len(readings) - 1).astype(int)},
-        index=essays.index if isinstance(essays, pd.Series | pd.DataFrame) else None,
+        index=index_of(essays),
     )
 
 

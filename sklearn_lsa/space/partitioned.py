@@ -4,11 +4,9 @@ Entropies and the solver's one product are sums over rows. So the rows stay on t
 workers, and the client runs the same steps as in memory on what they add up to.
 """
 
-import copy
 from collections.abc import Callable
 from functools import partial, reduce
 from operator import call, iadd
-from types import MethodType
 from typing import Any
 
 import numpy as np
@@ -100,8 +98,7 @@ def fit(
 def transform(vectors_of: Any, texts: Any, n_components: int) -> Any:
     """Apply a vectorizer's method to each partition, as a lazy Dask array."""
     array = import_extra("dask.array", "dask")
-    # The vectorizer may be fitted anew before the array is computed.
-    method = shared(MethodType(vectors_of.__func__, copy.copy(vectors_of.__self__)))
+    method = shared(vectors_of)
     shape, meta = (np.nan, n_components), np.empty((0, 0))
     return array.concatenate(
         [

@@ -149,7 +149,10 @@ class LSAVectorizer(TextInputMixin, TransformerMixin, BaseEstimator):
         """
         check_is_fitted(self)
         if partitioned.is_partitioned(X):
-            return partitioned.transform(self._vectors, X, self.n_components_)
+            # A copy, because this may be fitted anew before the array is computed.
+            return partitioned.transform(
+                copy.copy(self)._vectors, X, self.n_components_
+            )
         return self._vectors(X)
 
     def truncate(self, k: int) -> Self:

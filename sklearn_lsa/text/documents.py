@@ -56,6 +56,14 @@ def rows_of(documents: Any, name: str = "X") -> list[Any]:
     return list(documents)
 
 
+def index_of(*columns: Any) -> Any:
+    """Return the index of the first Series or DataFrame, for a result to keep."""
+    import pandas as pd  # slow to import, and only results that are tables need it
+
+    tables = (c for c in columns if isinstance(c, pd.Series | pd.DataFrame))
+    return next((table.index for table in tables), None)
+
+
 def refuse_texts(X: Any, remedy: str) -> None:
     """Refuse a column of texts that was given to a numeric estimator."""
     is_column = isinstance(X, list | tuple) or getattr(X, "ndim", None) == 1
