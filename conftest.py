@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 import pytest
 
-NEED_THE_EXTRA = {"pretrained.py", "test_pretrained.py", "encoder.md"}
+NEED_THE_EXTRA = {"encoder.py", "test_pretrained.py", "encoder.md"}
 
 
 def pytest_collection_modifyitems(items):

@@ -28,8 +28,8 @@ from protocols import (
 from sklearn.base import clone
 
 from sklearn_lsa import EssayGrader, PretrainedEncoder
-from sklearn_lsa.embedding import pretrained_cache
-from sklearn_lsa.embedding.pretrained_model import MAX_WINDOW_TOKENS
+from sklearn_lsa.embedding.pretrained import cache
+from sklearn_lsa.embedding.pretrained.model import MAX_WINDOW_TOKENS
 
 MULTILINGUAL = "FacebookAI/xlm-roberta-base"
 N_GAMED, N_TIMED, N_COMPARED = 20, 40, 100
@@ -159,7 +159,7 @@ def speed(encoder, _) -> None:
     peer = SentenceTransformer(encoder.model)
 
     def ours(precision: str) -> None:
-        pretrained_cache._memory.cache_clear()
+        cache._memory.cache_clear()
         PretrainedEncoder(precision=precision, verbose=False).transform(texts)
 
     def theirs(batch_size: int) -> None:

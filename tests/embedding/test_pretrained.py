@@ -15,9 +15,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils import estimator_checks
 
 from sklearn_lsa import EssayGrader, PretrainedEncoder
-from sklearn_lsa.embedding import pretrained, pretrained_cache, pretrained_files
-from sklearn_lsa.embedding.pretrained_int8 import supports_int8
-from sklearn_lsa.embedding.pretrained_model import LanguageModel
+from sklearn_lsa.embedding.pretrained import cache, files
+from sklearn_lsa.embedding.pretrained.int8 import supports_int8
+from sklearn_lsa.embedding.pretrained.model import LanguageModel
 
 SMALL_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 WIDTH = 32
@@ -82,7 +82,7 @@ def encoded(monkeypatch):
 
 
 def forget():
-    pretrained_cache._memory.cache_clear()
+    cache._memory.cache_clear()
 
 
 def test_a_long_text_is_pooled_over_even_windows_of_the_whole_model(tiny, words):
@@ -206,8 +206,8 @@ def test_the_cache_keeps_models_and_layers_apart(tiny, words, tmp_path):
 def test_memory_holds_only_the_latest_vectors(tiny, words, encoded, monkeypatch):
     encoder = PretrainedEncoder(tiny)
     size = encoder.transform([""]).nbytes
-    monkeypatch.setattr(pretrained_cache, "MAX_MEMORY_BYTES", 3 * size)
-    monkeypatch.setattr(pretrained, "_TEXTS_PER_BATCH", 2)
+    monkeypatch.setattr(cache, "MAX_MEMORY_BYTES", 3 * size)
+    monkeypatch.setattr("sklearn_lsa.embedding.pretrained.encoder._TEXTS_PER_BATCH", 2)
     first = encoder.transform(words[:9])
     encoded.clear()
     assert_allclose(encoder.transform(words[:9]), first, atol=1e-5)
@@ -251,7 +251,7 @@ def test_a_hub_model_is_known_by_its_commit_and_works_offline(monkeypatch):
     commit = PretrainedEncoder(SMALL_MODEL).fit().revision_
     assert len(bytes.fromhex(commit)) == 20
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
-    pretrained_files._download.cache_clear()
+    files._download.cache_clear()
     for revision in None, commit:
         encoder = PretrainedEncoder(SMALL_MODEL, revision=revision)
         assert encoder.fit().revision_ == commit
@@ -315,7 +315,9 @@ def test_bad_parameters_are_named(tiny, parameters, message):
 
 
 def test_progress_shows_unless_turned_off(tiny, monkeypatch, capsys):
-    monkeypatch.setattr(pretrained, "_SECONDS_BEFORE_BAR", 0)
+    monkeypatch.setattr(
+        "sklearn_lsa.embedding.pretrained.encoder._SECONDS_BEFORE_BAR", 0
+    )
     PretrainedEncoder(tiny, verbose=False).transform(["heart"])
     assert capsys.readouterr() == ("", "")
     PretrainedEncoder(tiny).transform(["heart", "blood", "lungs"])

@@ -15,9 +15,9 @@ from sklearn.base import (
 from sklearn.utils import Tags
 from tqdm import tqdm
 
-from sklearn_lsa.embedding.pretrained_cache import open_cache
-from sklearn_lsa.embedding.pretrained_files import find_model
-from sklearn_lsa.embedding.pretrained_model import (
+from sklearn_lsa.embedding.pretrained.cache import open_cache
+from sklearn_lsa.embedding.pretrained.files import find_model
+from sklearn_lsa.embedding.pretrained.model import (
     LanguageModel,
     Vectors,
     choose_hardware,

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils import gen_batches
 
-from sklearn_lsa.embedding.pretrained_int8 import (
+from sklearn_lsa.embedding.pretrained.int8 import (
     CALIBRATION_TEXT,
     quantize,
     supports_int8,
