@@ -1,5 +1,6 @@
 """Turn whatever holds a user's texts into a list of strings."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import Any
 
@@ -7,6 +8,8 @@ import numpy as np
 from sklearn.utils import Tags
 
 from sklearn_lsa.text.sequences import TokenizedTexts
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def check_documents(documents: Any, name: str = "X") -> list[str]:
@@ -17,7 +20,7 @@ def check_documents(documents: Any, name: str = "X") -> list[str]:
     for row, text in enumerate(texts):
         if not isinstance(text, str):
             raise not_text_error(text, f"Row {row} of {name}")
-    return texts
+    return list(map(_without_surrogates, texts))
 
 
 def pieces_of(documents: Any, name: str = "X") -> list[Sequence[str]]:
@@ -56,7 +59,12 @@ def check_text(text: Any, name: str) -> str:
     """Return ``text`` if it is one string."""
     if not isinstance(text, str):
         raise not_text_error(text, name)
-    return text
+    return _without_surrogates(text)
+
+
+def _without_surrogates(text: str) -> str:
+    """Replace what is left of an emoji that was cut in half: pandas cannot hold it."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
 def one_or_many(texts: Any, name: str) -> list[str]:

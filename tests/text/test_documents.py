@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from sklearn_lsa import LSAVectorizer, SpanCoverage
 from sklearn_lsa.text.documents import check_documents, check_text, one_or_many
 
 TEXTS = ["The heart pumps.", "", "n/a"]
@@ -71,3 +72,11 @@ def test_arguments_that_take_one_text():
     assert one_or_many(("a", "b"), "query") == ["a", "b"]
     with pytest.raises(TypeError, match="query must be a string, got list"):
         check_text(["a"], "query")
+
+
+def test_half_an_emoji_can_still_be_shown_in_a_table(heart):
+    cut = "The heart \ud83d pumps blood."
+    shown = "The heart \ufffd pumps blood."
+    assert SpanCoverage([cut]).fit().explain(cut)["sentence"].tolist() == [shown]
+    space = LSAVectorizer(5).fit(heart.passages)
+    assert space.similarity([cut, "valve"]).index[0] == shown
