@@ -12,16 +12,12 @@ _ENCODINGS = [
 
 def decode(content: bytes, name: object, encoding: str | None) -> tuple[str, str]:
     """Return the text of the file called ``name``, and the name of its encoding."""
-    encoding = (
-        encoding
-        or chardet.detect(
-            content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS
-        )["encoding"]
-    )
+    if not encoding:
+        size = len(content) + 1
+        guess = chardet.detect(content, max_bytes=size, include_encodings=_ENCODINGS)
+        encoding = guess["encoding"] or ""
     try:
-        return content.decode(encoding or "utf-8").removeprefix(
-            "\ufeff"
-        ), encoding or ""
+        return content.decode(encoding or "utf-8").removeprefix("\ufeff"), encoding
     except UnicodeError:
         raise ValueError(
             f"{name} is not text{f' in {encoding}' if encoding else ''}. Save it as "

@@ -55,9 +55,16 @@ def find_prompt_column(
             )
         return finest
 
-    sample = texts[
-        texts.map(lambda text: any(map(str.isalpha, text[:_MAX_CHARACTERS])))
-    ].drop_duplicates()
+    return _column_by_content(table, texts, labels, scores)
+
+
+def _column_by_content(
+    table: Table, texts: pd.Series, labels: dict[int, list[str]], scores: list[int]
+) -> int | None:
+    """Find the finest column whose ``labels`` similar essays share."""
+    n_labels = {column: len(set(own) - {""}) for column, own in labels.items()}
+    has_words = texts.map(lambda text: any(map(str.isalpha, text[:_MAX_CHARACTERS])))
+    sample = texts[has_words].drop_duplicates()
     if len(sample) < _MIN_ESSAYS:
         return None
     sample = sample.sample(min(len(sample), _MAX_SAMPLE), random_state=0)
@@ -66,13 +73,11 @@ def find_prompt_column(
     kappas = {
         column: _kappa(pd.Series(own)[sample.index], neighbours[:, 0])
         for column, own in labels.items()
-        if 1 < n_labels[column] <= max_prompts
+        if 1 < n_labels[column] <= len(texts) / MIN_GROUP_SIZE
         and not (marks and _foretells(own, marks))
     }
     least = _MIN_SHARE_OF_BEST * max(kappas.values(), default=0)
-    if found := [
-        column for column, kappa in kappas.items() if kappa and kappa >= least
-    ]:
+    if found := [i for i, kappa in kappas.items() if kappa and kappa >= least]:
         return max(found, key=n_labels.__getitem__)
     if len(firsts := _topics(sample, neighbours)) > 1:
         rows = row_list([table.data_rows[first] for first in firsts])
@@ -88,13 +93,14 @@ def _nearest_neighbours(texts: pd.Series) -> NDArray[np.intp]:
     """Give the positions of the texts most like each text, nearest first."""
     from sklearn.feature_extraction.text import TfidfTransformer
 
+    from sklearn_lsa.cosines import largest
     from sklearn_lsa.text.counter import WordCounter
 
     counts = WordCounter().fit_transform([text[:_MAX_CHARACTERS] for text in texts])
     vectors = TfidfTransformer(sublinear_tf=True).fit_transform(counts)
     cosines = (vectors @ vectors.T).toarray()
     np.fill_diagonal(cosines, -1)
-    return np.argsort(-cosines, axis=1)[:, :_N_NEIGHBOURS]
+    return largest(cosines, _N_NEIGHBOURS)
 
 
 def _kappa(labels: pd.Series, nearest: NDArray[np.intp]) -> float:

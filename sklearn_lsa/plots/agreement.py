@@ -88,9 +88,8 @@ class AgreementDisplay(Display):
         cls, estimator: Any, X: Any, y: ArrayLike, *, ax: Any = None
     ) -> Self:
         """Plot a fitted regressor's scores for essays ``X`` that it has not seen."""
-        return cls(y, estimator.predict(X), levels=setting(estimator, "levels")).plot(
-            ax
-        )
+        levels = setting(estimator, "levels")
+        return cls(y, estimator.predict(X), levels=levels).plot(ax)
 
     def _draw(self, ax: Any) -> None:
         most, ends = self.counts.max(), self.edges[[0, -1]]

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Mapping, Set
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -313,35 +313,6 @@ class RatingScale:
             )
             numbers[rows] = np.nan
         return self.orient(numbers)
-
-    def to_json(self) -> dict[str, Any]:
-        """Describe the scale in plain values.
-
-        Returns
-        -------
-        fields : dict
-            For ``json.dump`` and ``from_json``.
-        """
-        names = self.names and list(self.names)
-        return asdict(self) | {"levels": list(self.levels), "names": names}
-
-    @classmethod
-    def from_json(cls, fields: Mapping[str, Any]) -> Self:
-        """Rebuild a scale.
-
-        Parameters
-        ----------
-        fields : dict
-            From ``to_json``.
-
-        Returns
-        -------
-        scale : RatingScale
-            An equal scale.
-        """
-        scale = cls(**fields)
-        names = scale.names and tuple(scale.names)
-        return replace(scale, levels=tuple(scale.levels), names=names)
 
     @classmethod
     def _from_levels(cls, levels: Any) -> Self:

@@ -232,7 +232,7 @@ class LookupMixin:
     def _own_words(self, texts: list[str], known: NDArray[np.bool_]) -> tuple[Any, Any]:
         """Pair texts with their words' rows in the index, and warn of unknown words."""
         found, rows = self.counter_._read_words(texts), self._word_index.rows
-        text_of = np.repeat(np.arange(len(texts)), np.diff(found.offsets))
+        text_of = found.owners()
         row_of = np.array([rows.get(word, len(rows)) for word in found.words], np.intp)
         missing = found.ids[(row_of[found.ids] == len(rows)) & known[text_of]]
         # Stop words, and words that weigh nothing, are left out on purpose.

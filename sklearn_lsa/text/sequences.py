@@ -20,6 +20,16 @@ class WordSequences:
     ids: NDArray[np.int32]
     offsets: NDArray[np.int64]
 
+    def owners(self) -> NDArray[np.intp]:
+        """Return the text that each word is in."""
+        return np.repeat(np.arange(len(self.offsets) - 1), np.diff(self.offsets))
+
+    def take(self, rows: NDArray[np.intp]) -> "WordSequences":
+        """Return some of the texts, in the given order."""
+        starts, stops = self.offsets[rows], self.offsets[rows + 1]
+        offsets = np.append(0, np.cumsum(stops - starts))
+        return WordSequences(self.words, self.ids[join_ranges(starts, stops)], offsets)
+
     def counts(self, vocabulary: Mapping[str, int] | None = None) -> sparse.csr_array:
         """Count each text's words, in the columns of ``vocabulary`` or of ``words``."""
         if vocabulary is None:
@@ -47,6 +57,20 @@ class WordSequences:
         counts = _occurrences(self.ids, self.offsets, len(self.words)).tocsc()
         counts.sum_duplicates()
         return counts
+
+
+def join_ranges(
+    starts: NDArray[np.integer], stops: NDArray[np.integer]
+) -> NDArray[np.intp]:
+    """Concatenate ``arange(start, stop)`` over pairs of bounds.
+
+    Examples
+    --------
+    >>> join_ranges(np.array([5, 0]), np.array([7, 3])).tolist()
+    [5, 6, 0, 1, 2]
+    """
+    sizes = stops - starts
+    return np.repeat(stops - np.cumsum(sizes), sizes) + np.arange(sizes.sum())
 
 
 def _occurrences(

@@ -190,11 +190,9 @@ class Dialogue(VersionedPickleMixin):
     @property
     def misconception(self) -> str | None:
         """The misconception that the last turn voiced, if any."""
-        return (
-            (str(self._reports[-1]["misconception"][0]) or None)
-            if self._reports
-            else None
-        )
+        if not self._reports:
+            return None
+        return str(self._reports[-1]["misconception"][0]) or None
 
     @property
     def feedback(self) -> str:

@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -216,19 +214,6 @@ def test_given_levels_set_the_direction_and_the_names():
 def test_a_bad_scale_is_named(y, options, message):
     with pytest.raises(ValueError, match=message):
         infer(y, **options)
-
-
-@pytest.mark.parametrize(
-    "scale",
-    [
-        RatingScale.infer([1, np.nan, 2.5]),
-        RatingScale.infer([np.e, np.pi, 0.1234]),
-        RatingScale.infer([1], levels=np.array([3, 2, 1])),
-        RatingScale.infer(["A"], levels=np.array(["B", "A"])),
-    ],
-)
-def test_a_scale_survives_json(scale):
-    assert RatingScale.from_json(json.loads(json.dumps(scale.to_json()))) == scale
 
 
 def test_scores_come_from_any_column():

@@ -65,17 +65,13 @@ class Matcher:
         for rows in batch_by_size(lengths, min(size, _MAX_BATCH_CHARACTERS)):
             reading = self.read([list(dict.fromkeys(turns)) for turns in answers[rows]])
             matches, answer = reading.matches, reading.answers[reading.tokens.turn]
-            coverage = matches.cover(
-                self.wordings,
-                matches.credits(self.wordings),
-                answer,
-                rows.stop - rows.start,
-            )
+            credits, n_answers = matches.credits(self.wordings), rows.stop - rows.start
+            coverage = matches.cover(self.wordings, credits, answer, n_answers)
             yield reading, coverage[:, self.is_expected]
 
     def read(self, answers: Sequence[list[str]], n_unrelated: int = 0) -> Reading:
         """Read lists of turns that follow ``n_unrelated`` unrelated words."""
-        wordings, expected, owners = self.wordings, self.is_expected, owners_of(answers)
+        wordings, owners = self.wordings, owners_of(answers)
         tokens = Tokens(list(chain(*answers)), wordings.language, wordings.ignored)
         similarity, is_opposite, is_other_number = wordings.compare(tokens.words)
         forms = (similarity >= MIN_SAME_WORD) & ~is_opposite & ~is_other_number
@@ -90,31 +86,18 @@ class Matcher:
         )
         # A conflict in passing costs only its own word, and a denial all around it.
         cells = tokens.turn[matches.token], wordings.terms.turn[matches.term]
-        kept = (credits > 0) & (
-            (n_near == 0) | ~(conflicts | (doubtful >= _MIN_DENIAL)[cells])
-        )
-        # Two conflicts may cancel, and a turn may mean a similar wording instead.
-        # Of two wordings that fit equally well, it means the longer.
-        tie_break = _TIE_BREAK * wordings.window
-        rival = _best_of((said + tie_break) * expected, self._confusable)
-        denied *= (denied >= _MIN_DENIAL) & (denied + tie_break > rival)
-        denial = _best_of(denied, self._alternatives)
-        is_void = (denial > 0) & (1 - denial <= _MAX_SHORTFALL_RATIO * (1 - said))
+        is_lost = (n_near > 0) & (conflicts | (doubtful >= _MIN_DENIAL)[cells])
+        kept = (credits > 0) & ~is_lost
+        denied, is_void = self._sure_denials(said, denied)
         denials = matches[conflicts & (n_near == 1) & (denied > 0)[cells]]
-
         mistaken = np.zeros_like(said)
-        if not expected.all():
+        if not self.is_expected.all():
             rest = matches[kept & ~is_void[cells]]
-            mistaken = rest.cover(
-                wordings, rest.credits(wordings), tokens.turn, len(owners)
-            )
-            is_closer = mistaken > _best_of(mistaken * expected, self._confusable)
-            mistaken *= is_closer & (mistaken >= _MIN_MISCONCEPTION)
+            mistaken = self._voiced_misconceptions(rest, tokens, len(owners))
             is_void |= (mistaken > 0) @ self._confusable
         matches = matches[kept & ~is_void[cells]]
-        return Reading(
-            tokens, owners, forms, matches, denials, said * ~is_void, mistaken
-        )
+        said = said * ~is_void
+        return Reading(tokens, owners, forms, matches, denials, said, mistaken)
 
     def misconceptions(self, reading: Reading, n_answers: int) -> NDArray[np.object_]:
         """Return the first wording of each answer's misconception, or ""."""
@@ -123,6 +106,27 @@ class Matcher:
         firsts = self._alternatives.argmax(axis=1)[best.argmax(axis=1)]
         texts = np.array(self.wordings.texts, object)
         return np.where(best.any(axis=1), texts[firsts], "")
+
+    def _sure_denials(self, said: Floats, denied: Floats) -> tuple[Floats, Flags]:
+        """Drop the doubtful denials, and mark the wordings that a turn earns none of.
+
+        Both tables have a row for each turn and a column for each wording.
+        """
+        # A turn may mean a similar wording instead; of two equal ones, the longer.
+        tie_break = _TIE_BREAK * self.wordings.window
+        rival = _best_of((said + tie_break) * self.is_expected, self._confusable)
+        denied = denied * ((denied >= _MIN_DENIAL) & (denied + tie_break > rival))
+        denial = _best_of(denied, self._alternatives)
+        return denied, (denial > 0) & (1 - denial <= _MAX_SHORTFALL_RATIO * (1 - said))
+
+    def _voiced_misconceptions(
+        self, matches: Matches, tokens: Tokens, n_turns: int
+    ) -> Floats:
+        """Return each turn's coverage of the misconceptions that it is closest to."""
+        credits = matches.credits(self.wordings)
+        coverage = matches.cover(self.wordings, credits, tokens.turn, n_turns)
+        is_closer = coverage > _best_of(coverage * self.is_expected, self._confusable)
+        return coverage * (is_closer & (coverage >= _MIN_MISCONCEPTION))
 
 
 class GrowingMatches:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sklearn_lsa.span import Floats
+from sklearn_lsa.text.sequences import join_ranges
 from sklearn_lsa.tutoring.matching.tokens import Flags, Indices, Tokens
 from sklearn_lsa.tutoring.matching.wordings import MIN_SAME_WORD, Wordings
 
@@ -56,14 +57,12 @@ class Matches:
         position = np.cumsum(tokens.is_content) + (wordings.window.max() + 1) * answer
         rows, terms = np.nonzero(similarity[:, wordings.terms.ids] * wordings.weights)
         bounds = rows.searchsorted(np.arange(len(similarity) + 1))
-        sizes = np.diff(bounds)[tokens.ids]
-        token = np.repeat(np.arange(len(sizes)), sizes)
-        term = terms[
-            np.arange(len(token)) + (bounds[tokens.ids + 1] - sizes.cumsum())[token]
-        ]
-        order = term.astype(np.min_scalar_type(len(wordings.weights))).argsort(
-            kind="stable"
-        )
+        starts, stops = bounds[tokens.ids], bounds[tokens.ids + 1]
+        token = np.repeat(np.arange(len(starts)), stops - starts)
+        term = terms[join_ranges(starts, stops)]
+        # NumPy sorts small integers in linear time.
+        small = np.min_scalar_type(len(wordings.weights))
+        order = term.astype(small).argsort(kind="stable")
         term, token = term[order], token[order]
         values = similarity[tokens.ids[token], wordings.terms.ids[term]]
         return cls(term, position[token], token, unrelated[token], values)
@@ -83,14 +82,11 @@ class Matches:
         keys = (self.term * stride + self.position)[self.similarity >= MIN_SAME_WORD]
         rows = np.flatnonzero(wordings.n_neighbours[self.term])
         counts = np.zeros(len(self.term), np.intp)
-        for neighbours, offset in (
-            (wordings.previous, -MAX_DISTANCE),
-            (wordings.next, 1),
-        ):
+        sides = (wordings.previous, -MAX_DISTANCE), (wordings.next, 1)
+        for neighbours, offset in sides:
             start = neighbours[self.term[rows]] * stride + self.position[rows] + offset
-            counts[rows] += keys.searchsorted(start + MAX_DISTANCE) > keys.searchsorted(
-                start
-            )
+            first, last = keys.searchsorted([start, start + MAX_DISTANCE])
+            counts[rows] += last > first
         return counts
 
     def ordered_credits(self, wordings: Wordings, n_in_order: Indices) -> Floats:
@@ -103,12 +99,9 @@ class Matches:
         credits = self.ordered_credits(wordings, self.count_in_order(wordings))
         rows = np.flatnonzero(self.n_unrelated > _FREE_UNRELATED_WORDS)
         if wordings.gate and len(rows):
-            needed = _CONTEXT_GROWTH * np.log(
-                self.n_unrelated[rows] / _FREE_UNRELATED_WORDS
-            )
-            shortfall = needed.clip(max=_MAX_NEEDED_CONTEXT) - self._context(
-                wordings, rows
-            )
+            excess = np.log(self.n_unrelated[rows] / _FREE_UNRELATED_WORDS)
+            needed = np.minimum(_CONTEXT_GROWTH * excess, _MAX_NEEDED_CONTEXT)
+            shortfall = needed - self._context(wordings, rows)
             credits[rows] *= np.interp(shortfall, [0, _MAX_SHORTFALL], [1, 0])
         return credits
 
@@ -126,9 +119,8 @@ class Matches:
         wording = wordings.wording[self.term]
         stride = self.position.max() + 2 * wordings.window.max() + 2
         keys = wording * stride + self.position
-        weights = wordings.context_weights[self.term] * (
-            self.similarity >= MIN_SAME_WORD
-        )
+        is_same_word = self.similarity >= MIN_SAME_WORD
+        weights = wordings.context_weights[self.term] * is_same_word
         said = np.flatnonzero(weights)
         # Each match adds its weight over an interval of keys. Those of one term are
         # kept from overlapping, so that a repeated word counts once.

@@ -59,7 +59,7 @@ class Tokens:
         self.sentences = list(chain.from_iterable(by_turn))
         by_sentence = list(map(_CLAUSE_END.split, self.sentences))
         found = read_clean_words(list(chain.from_iterable(by_sentence)))
-        clause = np.repeat(np.arange(len(found.offsets) - 1), np.diff(found.offsets))
+        clause = found.owners()
         sentence = owners_of(by_sentence)[clause]
         turn = owners_of(by_turn)[sentence]
 
@@ -118,17 +118,18 @@ class Tokens:
         content = np.flatnonzero(
             self.is_content & ~self._among(language.hedges | pairs)
         )
-        if len(content):
-            steps = content.searchsorted(negators) + np.arange(-1, 2)[:, None]
-            last, first, second = near = content.take(steps, mode="clip")
-            has_last, has_first, has_second = clause[near] == clause[negators]
-            self.is_negated[np.where(has_first, first, last)[has_first | has_last]] = (
-                True
-            )
-            quantifies = self._among(language.quantifiers)[negators]
-            self.is_quantified[first[has_first & quantifies]] = True
-            self.follows_negated_verb[second[has_second & ~quantifies]] = True
-            self.follows_negated_verb &= ~self.is_negated
+        if not len(content):
+            return
+        # The content word before each negator, and the two after it.
+        steps = content.searchsorted(negators) + np.arange(-1, 2)[:, None]
+        last, first, second = near = content.take(steps, mode="clip")
+        has_last, has_first, has_second = clause[near] == clause[negators]
+        negated = np.where(has_first, first, last)
+        self.is_negated[negated[has_first | has_last]] = True
+        quantifies = self._among(language.quantifiers)[negators]
+        self.is_quantified[first[has_first & quantifies]] = True
+        self.follows_negated_verb[second[has_second & ~quantifies]] = True
+        self.follows_negated_verb &= ~self.is_negated
 
 
 def owners_of(groups: Collection[Collection[object]]) -> Indices:
