@@ -21,7 +21,7 @@ from sklearn_lsa.parameters import check_count
 from sklearn_lsa.text.copies import copied_pairs, equal_pairs
 from sklearn_lsa.text.documents import check_documents, rows_of
 from sklearn_lsa.text.ngrams import Hashes, hash_strings
-from sklearn_lsa.text.sequences import WordSequences
+from sklearn_lsa.text.sequences import TokenizedTexts, WordSequences
 from sklearn_lsa.text.tally import read_words
 
 Rows = NDArray[np.intp]
@@ -221,6 +221,8 @@ def take(X: Any, rows: Rows) -> Any:
     """Select rows by position."""
     if X is None:
         return None
+    if isinstance(X, TokenizedTexts):
+        return TokenizedTexts((X[row] for row in rows), X.words.take(rows))
     if isinstance(X, list):
         return [X[row] for row in rows]
     return X.iloc[rows] if hasattr(X, "iloc") else X[rows]

@@ -18,7 +18,7 @@ from sklearn_lsa.rating_scale import Scores
 from sklearn_lsa.text.batches import batch_by_size
 from sklearn_lsa.text.ngrams import Hashes, hash_ngrams, hash_strings
 from sklearn_lsa.text.sentences import split_clean_sentences
-from sklearn_lsa.text.sequences import TokenizedTexts, WordSequences
+from sklearn_lsa.text.sequences import TokenizedTexts, WordSequences, join_ranges
 from sklearn_lsa.text.tally import read_clean_words
 
 Mask = NDArray[np.bool_]
@@ -71,7 +71,7 @@ class TokenizedEssays:
         opens_sentence[later_pieces] = False
         found = read_clean_words(sentences)
         sentence_essays = np.repeat(np.arange(len(texts)), counts)
-        word_sentences = np.repeat(np.arange(len(sentences)), np.diff(found.offsets))
+        word_sentences = found.owners()
         return cls(
             n_essays=len(texts),
             sentences=sentences,
@@ -215,5 +215,4 @@ def distinct_essays(
 def _members(owners: Indices, chosen: Indices) -> tuple[Indices, Indices]:
     """Find the items of the ``chosen`` owners, and each item's place in ``chosen``."""
     starts, stops = np.searchsorted(owners, [chosen, chosen + 1])
-    places = np.repeat(np.arange(len(chosen)), stops - starts)
-    return (stops - np.cumsum(stops - starts))[places] + np.arange(len(places)), places
+    return join_ranges(starts, stops), np.repeat(np.arange(len(chosen)), stops - starts)

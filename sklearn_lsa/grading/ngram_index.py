@@ -6,6 +6,7 @@ from pandas import factorize
 from scipy import sparse
 
 from sklearn_lsa.text.ngrams import Hashes
+from sklearn_lsa.text.sequences import join_ranges
 
 Indices = NDArray[np.intp]
 
@@ -76,6 +77,13 @@ class NgramIndex(NgramCounts):
             (np.ones(len(keys), np.int8), essays, bounds), shape=(len(starts), n_essays)
         )
 
+    def presence(self, hashes: Hashes) -> NDArray[np.int8]:
+        """Tell, with a row for each essay, which of the n-grams it contains."""
+        positions, rows = self.find(hashes)
+        present = np.zeros((self.postings.shape[1], len(hashes)), np.int8)
+        present[essays_in(self.postings, rows), positions.repeat(self.counts[rows])] = 1
+        return present
+
     def sizes(self) -> Indices:
         """Count each essay's distinct n-grams."""
         return np.bincount(self.postings.indices, minlength=self.postings.shape[1])
@@ -83,6 +91,12 @@ class NgramIndex(NgramCounts):
     def find(self, hashes: Hashes) -> tuple[Indices, Indices]:
         """Return the positions in ``hashes`` of the indexed n-grams, and their rows."""
         return find_hashes(self.hashes, hashes)
+
+
+def essays_in(postings: sparse.csr_array, rows: Indices) -> NDArray[np.integer]:
+    """Return ``postings[rows].indices``, without the time that SciPy's checks take."""
+    bounds = postings.indptr
+    return postings.indices[join_ranges(bounds[rows], bounds[rows + 1])]
 
 
 def _differs_from_previous(values: Hashes) -> NDArray[np.bool_]:

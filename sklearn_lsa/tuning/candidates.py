@@ -56,9 +56,8 @@ def group_points(
                 or name in [f"{space.prefix}power" for space in spaces]
             }
             key = number, *(item for item in choice.items() if item[0] not in after_svd)
-            groups.setdefault(key, SpaceGroup(model, {})).points[len(points)] = (
-                after_svd
-            )
+            group = groups.setdefault(key, SpaceGroup(model, {}))
+            group.points[len(points)] = after_svd
             points.append(point)
     if len(prefixes) != 1:
         found = ", ".join(sorted(p.removesuffix("__") for p in prefixes)) or "none"

@@ -15,11 +15,11 @@ from sklearn.utils.metadata_routing import get_routing_for_object
 from sklearn.utils.validation import check_is_fitted
 
 from sklearn_lsa.embedding.nested import find_spaces
-from sklearn_lsa.folds import Folds, Rows, Split, take, texts_of
+from sklearn_lsa.folds import Folds, Split, take, texts_of
 from sklearn_lsa.space.decomposition import LSASpace
 from sklearn_lsa.space.vectorizer import LSAVectorizer
 from sklearn_lsa.text.counter import WordCounter
-from sklearn_lsa.text.sequences import TokenizedTexts, WordSequences
+from sklearn_lsa.text.sequences import TokenizedTexts
 
 
 def up_to_space(model: Any) -> Any:
@@ -67,7 +67,7 @@ def fit_largest_space(
     """
     if not any(find_spaces(model)):
         return model, 0
-    X_train, X_test = (_take(X, rows) for rows in split)
+    X_train, X_test = (take(X, rows) for rows in split)
     y_train = take(y, split[0])
     head = up_to_space(clone(model).set_params(**size_params(model, k)))
     with warnings.catch_warnings():
@@ -197,16 +197,6 @@ def _fitted_spaces(part: Any) -> Iterator[LSASpace]:
             yield from _fitted_spaces(item)
     elif hasattr(part, "get_params") and not isinstance(part, type):
         yield from _fitted_spaces(list(vars(part).values()))
-
-
-def _take(X: Any, rows: Rows) -> Any:
-    if not isinstance(X, TokenizedTexts):
-        return take(X, rows)
-    bounds = X.words.offsets.tolist()
-    ids = [X.words.ids[bounds[row] : bounds[row + 1]] for row in rows.tolist()]
-    offsets = np.cumsum([0, *map(len, ids)])
-    words = WordSequences(X.words.words, np.concatenate(ids), offsets)
-    return TokenizedTexts([X[row] for row in rows], words)
 
 
 def _fingerprint(X: Any) -> Hashable:

@@ -14,7 +14,9 @@ from sklearn.utils import gen_batches
 
 from sklearn_lsa.grading.essays import TokenizedEssays
 from sklearn_lsa.grading.ngram_index import (
+    Indices,
     NgramIndex,
+    essays_in,
     find_hashes,
     sorted_distinct,
     with_essay,
@@ -34,6 +36,7 @@ _CACHED_CHARACTERS = 40_000
 # A dense product is quicker for n-grams in more than this share of the essays.
 _DENSE_SHARE = 0.06
 _DENSE_ROWS = 2048
+_MAX_BYTE = 255
 
 
 def index_wording(essays: TokenizedEssays) -> NgramIndex:
@@ -87,17 +90,14 @@ class WordingKernel:
     def count_shared(self, essays: NgramIndex) -> NDArray[np.number]:
         """Count shared n-grams: whole numbers, so exact however essays are batched."""
         rows, common = find_hashes(self.common_hashes, essays.hashes)
-        rare_rows, rare = find_hashes(self.rare_hashes, essays.hashes)
+        others = np.delete(np.arange(len(essays.hashes)), rows)
+        rare_rows, rare = find_hashes(self.rare_hashes, essays.hashes[others])
         if essays.postings.shape[1] == 1:
-            counts = np.bincount(self.rare[rare].indices, minlength=len(self.sizes))
-            # Sums that fit in a byte are several times as quick.
-            for part in gen_batches(max(len(common), 1), np.iinfo(np.uint8).max):
-                counts += self.common.view(np.uint8)[common[part]].sum(0, np.uint8)
-            return counts[np.newaxis]
+            return self._count_for_one(common, rare)[np.newaxis]
 
         def count(part: slice | None) -> NDArray[np.float32]:
             if part is None:
-                left = essays.postings[rare_rows].T.tocsr().astype(np.float32)
+                left = essays.postings[others[rare_rows]].T.tocsr().astype(np.float32)
                 return (left @ self.rare[rare].astype(np.float32)).toarray()
             left = essays.postings[rows[part]].toarray().astype(np.float32)
             right = self.common[common[part]]
@@ -108,10 +108,10 @@ class WordingKernel:
         parts = [None, *gen_batches(max(len(rows), 1), _DENSE_ROWS)]
         return reduce(iadd, thread_map(count, parts))
 
-
-def presence(index: NgramIndex, hashes: Hashes) -> NDArray[np.int8]:
-    """Tell, with a row for each essay, which of the n-grams it contains."""
-    positions, rows = index.find(hashes)
-    present = np.zeros((len(hashes), index.postings.shape[1]), np.int8)
-    present[positions] = index.postings[rows].toarray()
-    return present.T
+    def _count_for_one(self, common: Indices, rare: Indices) -> Indices:
+        counts = np.bincount(essays_in(self.rare, rare), minlength=len(self.sizes))
+        # Sums that fit in a byte are several times as quick.
+        for start in range(0, len(common), _MAX_BYTE):
+            rows = self.common.take(common[start : start + _MAX_BYTE], axis=0)
+            counts += rows.view(np.uint8).sum(axis=0, dtype=np.uint8)
+        return counts

@@ -9,7 +9,6 @@ from scipy.optimize import nnls
 
 from sklearn_lsa.grading.essays import Mask, essay_batches
 from sklearn_lsa.grading.features.transformer import EssayFeatures
-from sklearn_lsa.grading.features.wording import presence
 from sklearn_lsa.grading.model.encoder_kernel import EncoderKernel
 from sklearn_lsa.grading.model.kernel import EssayKernel
 from sklearn_lsa.grading.model.ridge import fit_ridge
@@ -185,7 +184,7 @@ class EssayRegressor:
         if not self.has_trees:
             return np.empty((len(features.essays.measures), 0), np.float32)
         columns = [
-            presence(features.essays.wording, self.selected),
+            features.essays.wording.presence(self.selected),
             *self.kernels[0].standardize(features),
             features.unit_vectors @ self.axes,
         ]

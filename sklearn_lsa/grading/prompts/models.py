@@ -21,6 +21,7 @@ from sklearn_lsa.grading.ngram_index import Indices
 from sklearn_lsa.grading.prompts.phrases import KeyPhrases
 from sklearn_lsa.grading.prompts.scales import Prompt
 from sklearn_lsa.grading.prompts.traits import TraitModel, blend
+from sklearn_lsa.grading.reuse import tokenize
 from sklearn_lsa.grading.screening.flags import Flagger
 from sklearn_lsa.grading.screening.screen import Screen, ScreenedEssays
 from sklearn_lsa.rating_scale import RatingScale, Scores
@@ -133,7 +134,7 @@ class GraderModel:
         for prompt, rows in essays.prompts.items():
             texts = [essays.texts[row] for row in rows]
             for batch in essay_batches(texts):
-                tokenized = TokenizedEssays.from_texts(texts[batch])
+                tokenized = tokenize(texts[batch])
                 screened = self.prompt_model(prompt).screen.transform(tokenized)
                 counted = with_encoding(
                     screened.counted, essays.measures[rows[batch]], encoder

@@ -52,15 +52,13 @@ def assign_scales(
     # A lone column has no name as a trait, but settings may still go by its label.
     column = trait or (marks.name if isinstance(marks.name, str) else None)
     ordered = declared_levels(marks)
-    declared = {
-        prompt: {
-            "levels": ordered
-            if (own := setting_for(levels, column, prompt)) is None
-            else own,
+    declared = {}
+    for prompt in prompts:
+        own_levels = setting_for(levels, column, prompt)
+        declared[prompt] = {
+            "levels": ordered if own_levels is None else own_levels,
             "score_range": setting_for(score_range, column, prompt),
         }
-        for prompt in prompts
-    }
 
     def marks_of(group: list[Prompt]) -> pd.Series:
         # Other rows are blanked, not dropped, so that messages name the right row.
@@ -98,22 +96,27 @@ def assign_scales(
         learned = ~np.isnan(oriented)
         targets[learned] = (oriented[learned] - mean) / (spread or 1)
         for prompt in groups[number]:
-            own = oriented[prompts[prompt]][learned[prompts[prompt]]]
+            given = oriented[prompts[prompt]][learned[prompts[prompt]]]
             limits = scale.range
             # That prompts share a scale is only inferred, so it adds no level to one.
-            if (
-                prompt in undeclared
-                and len(groups[number]) > 1
-                and len(own) >= MIN_MARKS
-            ):
-                limits = max(own.min(), scale.low), min(own.max(), scale.high)
+            may_differ = prompt in undeclared and len(groups[number]) > 1
+            if may_differ and len(given) >= MIN_MARKS:
+                limits = max(given.min(), scale.low), min(given.max(), scale.high)
             scales[prompt] = PromptScale(scale, number, mean, spread, limits)
 
+    return scales | dict.fromkeys(unmarked, _guess(scales, groups, prompts)), targets
+
+
+def _guess(
+    scales: dict[Prompt, PromptScale],
+    groups: list[list[Prompt]],
+    prompts: dict[Prompt, Indices],
+) -> PromptScale:
+    """Give a prompt without marks the scale that most prompts have."""
     commonest = max(groups, key=lambda group: (len(group), len(prompts[group[0]])))
     is_usual = len(commonest) >= (1 - _MAX_OWN_SHARE) * len(scales)
     usual = scales[commonest[0]]
-    guess = replace(usual, limits=usual.scale.range, is_known=is_usual)
-    return scales | dict.fromkeys(unmarked, guess), targets
+    return replace(usual, limits=usual.scale.range, is_known=is_usual)
 
 
 def _moments(

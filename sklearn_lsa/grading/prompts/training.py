@@ -2,6 +2,7 @@
 
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -100,32 +101,7 @@ class Training:
             pooled, shifts = self._fit_pooled(scored)
         assert pooled is not None
 
-        shares = np.zeros((len(prompts), len(self.scales)))
-        for column in range(len(self.scales)):
-            trait = self._held_out(prompts, column, shifts[column])
-            shares[:, column] = list(map(trait.pooled_share, range(len(prompts))))
-        for prompt, own_shares in zip(prompts, shares, strict=True):
-            if own_shares.any():
-                _predict_the_rest(pooled, prompt)
-
-        traits: list[dict[str, TraitModel]] = [{} for _ in prompts]
-        for column, (name, scales) in enumerate(self.scales.items()):
-            trait = self._held_out(prompts, column, shifts[column])
-            blended = blend(trait.own, trait.pooled, shares[trait.prompts, column])
-            for number, prompt in enumerate(prompts):
-                # Many essays without a single mark show that the trait does not apply.
-                if (
-                    len(prompt.targets) < MIN_MARKS
-                    or not np.isnan(prompt.targets[:, column]).all()
-                ):
-                    traits[number][name] = TraitModel(
-                        trait,
-                        blended,
-                        number,
-                        shares[number, column],
-                        scales[prompt.name],
-                    )
-
+        traits = self._fit_traits(prompts, pooled, shifts)
         held_out = np.full(self.targets.shape, np.nan)
         models = {}
         for prompt, own_traits in zip(prompts, traits, strict=True):
@@ -136,7 +112,7 @@ class Training:
     def _fit_prompt(self, name: Prompt, is_pooled: bool) -> _Prompt:
         rows = self.prompts[name]
         # Copies become one weighted essay, so that none stands in for its twin.
-        text = self.tokenized.pop(name)
+        text = self.tokenized[name]
         first, positions = distinct_essays(text, self.essays.measures[rows])
         targets, weights = _merge_copies(
             self.targets[rows], self.weights[rows], positions
@@ -157,18 +133,12 @@ class Training:
             *np.full((3, *targets.shape), np.nan),
         )  # fmt: skip
         if screened is not None:
+            frequencies = screened.counted_frequencies
             features, prompt.model, held_out = self._fit_model(
-                screen,
-                screened,
-                screened.counted_frequencies,
-                counted,
-                targets,
-                weights,
+                screen, screened, frequencies, counted, targets, weights
             )
-            prompt.own, prompt.statistics = (
-                held_out.predictions,
-                word_statistics(screened),
-            )
+            prompt.own = held_out.predictions
+            prompt.statistics = word_statistics(screened)
             residuals = length_residuals(targets, features.surface).mean(axis=1)
             prompt.phrases = KeyPhrases(text, np.nanmean(targets, axis=1), residuals)
             # The n-grams are large, and only the kernel needs them from here on.
@@ -182,9 +152,8 @@ class Training:
         """
         sizes = [len(prompt.targets) for prompt in prompts]
         ranks = np.concatenate(list(map(np.arange, sizes)))
-        limit = (
-            np.sort(ranks)[:_POOLED_ESSAYS].max().clip(_MIN_POOLED_PER_PROMPT - 1) + 1
-        )
+        last_rank = np.sort(ranks)[:_POOLED_ESSAYS].max()
+        limit = max(last_rank + 1, _MIN_POOLED_PER_PROMPT)
         sizes = np.minimum(sizes, limit).tolist()
         # The prompts take turns, so that the landmarks cover them all.
         order = np.argsort(ranks[ranks < limit], kind="stable")
@@ -214,13 +183,9 @@ class Training:
         )
         rows = np.arange(min(len(owners), _ESSAYS_FOR_SHIFT))
         as_seen = features.take(rows)
-        as_new = replace(
-            as_seen, surface={name: v[rows] for name, v in surface.items()}
-        )
-        shifts = (
-            model.regressor.predict(as_new)[0] - model.regressor.predict(as_seen)[0]
-        )
-        return model, shifts.mean(axis=0)
+        as_new = replace(features, surface=surface).take(rows)
+        new, seen = (model.regressor.predict(each)[0] for each in (as_new, as_seen))
+        return model, (new - seen).mean(axis=0)
 
     def _fit_model(
         self,
@@ -244,11 +209,32 @@ class Training:
         longest = screened.essays.per_essay().max()
         limits = float(_SIMILARITY_MARGIN * least), float(_LENGTH_MARGIN * longest)
         flagger = Flagger(screened)
-        return (
-            features,
-            EssayModel(screen, flagger, transformer, regressor, *limits),
-            held_out,
-        )
+        model = EssayModel(screen, flagger, transformer, regressor, *limits)
+        return features, model, held_out
+
+    def _fit_traits(
+        self, prompts: list[_Prompt], pooled: EssayModel, shifts: Scores
+    ) -> list[dict[str, TraitModel]]:
+        """For each prompt and trait, blend the two models and calibrate the result."""
+        shares = np.zeros((len(prompts), len(self.scales)))
+        for column, shift in enumerate(shifts):
+            trait = self._held_out(prompts, column, shift)
+            shares[:, column] = list(map(trait.pooled_share, range(len(prompts))))
+        for prompt in compress(prompts, map(np.any, shares)):
+            _predict_the_rest(pooled, prompt)
+
+        traits: list[dict[str, TraitModel]] = [{} for _ in prompts]
+        for column, (name, scales) in enumerate(self.scales.items()):
+            trait = self._held_out(prompts, column, shifts[column])
+            blended = blend(trait.own, trait.pooled, shares[trait.prompts, column])
+            for number, prompt in enumerate(prompts):
+                marks, share = prompt.targets[:, column], shares[number, column]
+                # Many essays without a single mark show that the trait does not apply.
+                if len(marks) < MIN_MARKS or not np.isnan(marks).all():
+                    scale = scales[prompt.name]
+                    own = TraitModel(trait, blended, number, share, scale)
+                    traits[number][name] = own
+        return traits
 
     def _held_out(
         self, prompts: list[_Prompt], column: int, shift: float
@@ -292,9 +278,10 @@ class Training:
             examples = ScoredExamples(
                 prompt.first_rows[:n], texts, *(c[:n] for c in columns)
             )
-        return PromptModel(
+        model = PromptModel(
             screen, flagger, own, examples, prompt.phrases, traits, len(marks)
-        ), scores
+        )
+        return model, scores
 
 
 def _merge_copies(

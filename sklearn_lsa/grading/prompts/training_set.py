@@ -9,11 +9,11 @@ import pandas as pd
 from sklearn.base import clone
 
 from sklearn_lsa.embedding import fitted_vectorizer
-from sklearn_lsa.grading.essays import TokenizedEssays
 from sklearn_lsa.grading.inputs import UNNAMED, EssayRows, keys_of, setting_for
 from sklearn_lsa.grading.ngram_index import Indices
 from sklearn_lsa.grading.prompts.scales import Prompt, assign_scales
 from sklearn_lsa.grading.prompts.training import Training
+from sklearn_lsa.grading.reuse import tokenize
 from sklearn_lsa.rating_scale import Scores
 from sklearn_lsa.text.documents import one_or_many
 
@@ -30,37 +30,14 @@ def read_training_set(
     encoder: Any,
 ) -> Training:
     """Find each prompt's scales and source, and the essays to learn from."""
-    labels = {*marks, *(own.name for own in marks.values())}
-    named = keys_of(source) | (keys_of(levels) | keys_of(score_range)) - labels
-    prompts: dict[Prompt, Indices] = dict(essays.prompts.items())
-    if UNNAMED not in prompts:
-        for setting in levels, score_range:
-            if both := keys_of(setting) & set(marks) & set(prompts):
-                raise ValueError(
-                    f"The key {min(both)!r} of levels or score_range is both a trait "
-                    "and a prompt. Give the columns of y other names."
-                )
-        for setting in source, levels, score_range:
-            keys = keys_of(setting) - labels
-            if (new_keys := keys - set(prompts)) and (
-                left := set(essays.prompts) - keys
-            ):
-                _warn_of_mistyped_key(new_keys, left)
-        # Settings may name prompts that have no essay yet.
-        new = [*sorted(named - set(prompts)), None]
-        prompts |= dict.fromkeys(new, np.empty(0, np.intp))
-    elif named:
-        raise ValueError(
-            f"source, levels or score_range has the key {min(named)!r}, which is no "
-            "column of y. If it is a prompt, pass prompt_column."
-        )
+    prompts = _list_prompts(essays, marks, source, levels, score_range)
     sources = {}
     for prompt in prompts:
         texts = setting_for(source, prompt)
         sources[prompt] = [] if texts is None else one_or_many(texts, "source")
 
     tokenized = {
-        prompt: TokenizedEssays.from_texts([essays.texts[row] for row in rows])
+        prompt: tokenize([essays.texts[row] for row in rows])
         for prompt, rows in prompts.items()
     }
     lengths = np.zeros(len(weights))
@@ -93,6 +70,37 @@ def read_training_set(
     )
 
 
+def _list_prompts(
+    essays: EssayRows,
+    marks: dict[str, pd.Series],
+    source: Any,
+    levels: Any,
+    score_range: Any,
+) -> dict[Prompt, Indices]:
+    """Give the rows of each prompt that has essays, or that a setting names."""
+    traits = {*marks, *(own.name for own in marks.values())}
+    scale_keys = keys_of(levels) | keys_of(score_range)
+    named = keys_of(source) | scale_keys - traits
+    prompts: dict[Prompt, Indices] = dict(essays.prompts.items())
+    if UNNAMED in prompts:
+        if named:
+            raise ValueError(
+                f"source, levels or score_range has the key {min(named)!r}, which is "
+                "no column of y. If it is a prompt, pass prompt_column."
+            )
+        return prompts
+    if both := scale_keys & set(marks) & set(prompts):
+        raise ValueError(
+            f"The key {min(both)!r} of levels or score_range is both a trait and a "
+            "prompt. Give the columns of y other names."
+        )
+    for setting in source, levels, score_range:
+        keys = keys_of(setting) - traits
+        _warn_of_mistyped_key(keys - set(prompts), set(essays.prompts) - keys)
+    new = [*sorted(named - set(prompts)), None]
+    return prompts | dict.fromkeys(new, np.empty(0, np.intp))
+
+
 def _warn_of_mistyped_key(keys: set[str], prompts: set[str]) -> None:
     """Warn if a key without essays looks like a prompt that has no entry."""
     by_folded = {prompt.casefold(): prompt for prompt in prompts}
@@ -101,5 +109,5 @@ def _warn_of_mistyped_key(keys: set[str], prompts: set[str]) -> None:
             warnings.warn(
                 f"source, levels or score_range names the prompt {key!r}, which has no "
                 f"essay, and not {by_folded[close]!r}. Is that key mistyped?",
-                stacklevel=4,
+                stacklevel=5,
             )

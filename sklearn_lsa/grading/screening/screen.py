@@ -112,15 +112,7 @@ class Screen:
         kept = ~(repeated | scrambled | off_topic)
         counted = own.keep(kept)
         if counted is not own:
-            # Only the essays that lost a sentence need a new look-up.
-            changed = sum_sentences(own, ~kept) > 0
-            part = counted.keep(changed[counted.sentence_essays])
-            anew = self.frequencies.look_up(part, training=training)
-            columns = vars(frequencies).copy()
-            for name in columns.keys() - {"n_documents"}:
-                columns[name] = columns[name][kept[own.word_sentences]]
-                columns[name][changed[counted.word_essays]] = getattr(anew, name)
-            frequencies = WordFrequencies(**columns)
+            frequencies = self._look_up_changed(own, kept, frequencies, training)
 
         def among_all(own_sentences: Mask) -> Mask:
             sentences = np.zeros_like(copied)
@@ -143,6 +135,23 @@ class Screen:
             seems_copied=seems_copied,
             seems_scrambled=seems_scrambled,
         )
+
+    def _look_up_changed(
+        self, essays: TokenizedEssays, kept: Mask, old: WordFrequencies, training: bool
+    ) -> WordFrequencies:
+        """Return the frequencies in the ``kept`` sentences.
+
+        Only the essays that lost a sentence need a new look-up.
+        """
+        changed = sum_sentences(essays, ~kept) > 0
+        part = essays.keep(kept & changed[essays.sentence_essays])
+        anew = self.frequencies.look_up(part, training=training)
+        kept_words = kept[essays.word_sentences]
+        columns = vars(old).copy()
+        for name in columns.keys() - {"n_documents"}:
+            columns[name] = columns[name][kept_words]
+            columns[name][changed[essays.word_essays[kept_words]]] = getattr(anew, name)
+        return WordFrequencies(**columns)
 
     def _is_gradable(
         self, essays: TokenizedEssays, frequencies: WordFrequencies
