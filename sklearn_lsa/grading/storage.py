@@ -35,7 +35,7 @@ from sklearn_lsa.space.storage import check_tokenizer
 from sklearn_lsa.space.vectorizer import LSAVectorizer
 from sklearn_lsa.text.tally import Tokenizer
 
-GRADER_FILE = ArchiveFormat("grader", 1, "EssayGrader.save")
+GRADER_FILE = ArchiveFormat("grader", 2, "EssayGrader.save")
 
 _KINDS: dict[str, type] = {
     "grader": models.GraderModel,

@@ -34,8 +34,17 @@ def test_each_trait_learns_how_far_to_trust_the_encoder(grader, rated):
     texts, marks = rated
     found = grader.predict(texts[150:])
     assert np.corrcoef(found[:, 0], marks["language"][150:])[0, 1] > 0.8
-    language, length = grader._model.pooled.regressor.shares[:, 1]
-    assert language > 0.8 > 0.6 > length
+    language, length = grader._model.pooled.regressor.shares[:, 1:3].sum(axis=1)
+    assert language > 0.9 > 0.7 > length
+
+
+def test_wording_and_language_are_also_fitted_together(rated):
+    texts = rated[0]
+    word = texts[0].split()[0]
+    marks = encode(texts)[:, 0] + 2 * np.array([word in t.split() for t in texts])
+    grader = EssayGrader(encoder=encode).fit(texts[:150], marks[:150])
+    wording, language, together = grader._model.pooled.regressor.shares[0, :3]
+    assert together > max(wording, language)
 
 
 def test_a_score_does_not_depend_on_its_batch(grader, rated):

@@ -108,7 +108,7 @@ def test_damage_is_named(grader, path):
     ("old", "new", "message"),
     [
         ('"kind": "trees"', '"kind": "os.system"', "is damaged"),
-        ('grader", "version": 1', 'grader", "version": 99', "Upgrade sklearn-lsa"),
+        ('grader", "version": 2', 'grader", "version": 99', "Upgrade sklearn-lsa"),
         ("sklearn-lsa grader", "sklearn-lsa space", "not a saved grader"),
     ],
 )

@@ -1,5 +1,6 @@
 """From features to a prediction for each trait: kernel ridge and trees, blended."""
 
+from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any
@@ -42,6 +43,8 @@ _ENSEMBLES = (
 )
 # An n-gram can be selected if it is in at least this many essays, and this share.
 _MIN_DF, _MIN_DF_SHARE = 4, 1 / 150
+# The weight of an encoder's kernel in the sum of the two kernels.
+_ENCODER_IN_SUM = 2
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,9 @@ class EssayRegressor:
     blend_penalty: float = 60.0
     kernel_share: float = 2.0
     kernels: list[Any] = field(default_factory=lambda: [EssayKernel()])
+    #: With enough essays for trees, a regression on the sum of the kernels lets wording
+    #: and an encoder each explain what the other leaves. Format version 1 lacks this.
+    has_kernel_sum: bool = field(default=False, init=False)
 
     def fit_held_out(
         self,
@@ -102,13 +108,14 @@ class EssayRegressor:
         self.has_trees = n_essays >= (
             self.min_short_answers_for_trees if is_short else self.min_essays_for_trees
         )
+        self.has_kernel_sum = self.has_trees and len(self.kernels) > 1
         if self.has_trees:
             columns = self._select_columns(landmarks, targets[:n], folds)
 
         matrices, X = self._training_inputs(features, landmarks)
         ridges = [
-            fit_ridge(matrix, targets, weights, kernel.alpha, groups)
-            for matrix, kernel in zip(matrices, self.kernels, strict=True)
+            fit_ridge(matrix, targets, weights, alpha, groups)
+            for matrix, alpha in self._ridge_inputs(matrices)
         ]
         self.coefficients = [ridge.coefficients for ridge in ridges]
         votes = [ridge.held_out for ridge in ridges]
@@ -136,10 +143,17 @@ class EssayRegressor:
             else nullcontext()
         ):
             matrices = [kernel(features) for kernel in self.kernels]
-        votes = list(map(np.matmul, matrices, self.coefficients))
+        inputs = (matrix for matrix, _ in self._ridge_inputs(matrices))
+        votes = list(map(np.matmul, inputs, self.coefficients))
         X = self._tree_columns(features)
         votes.extend(trees.predict(X) for trees in self.trees)
         return self._blend(np.array(votes), self.shares), matrices[0].max(axis=1)
+
+    def _ridge_inputs(self, matrices: Any) -> Iterator[tuple[Scores, float]]:
+        """Yield each kernel's matrix with its penalty, and then their sum."""
+        yield from zip(matrices, (k.alpha for k in self.kernels), strict=True)
+        if self.has_kernel_sum:
+            yield matrices[0] + _ENCODER_IN_SUM * matrices[1], self.kernels[0].alpha
 
     def _blend(self, votes: Scores, shares: Scores) -> Scores:
         return np.einsum("vet,tv->et", votes, shares) + self.means
@@ -150,8 +164,8 @@ class EssayRegressor:
             return np.ones((targets.shape[1], 1))
         penalty = np.sqrt(self.blend_penalty) * np.eye(len(votes))
         prior = np.array([self.kernel_share, *np.ones(len(votes) - 1)])
-        # An encoder's vote starts out equal to all the others together.
-        prior[1 : len(self.kernels)] = self.kernel_share + len(self.trees)
+        # Each vote that uses an encoder starts out equal to the others together.
+        prior[1 : len(self.coefficients)] = self.kernel_share + len(self.trees)
         shares = []
         for trait, y in enumerate(targets.T):
             roots = np.sqrt(weights) * ~np.isnan(y)
