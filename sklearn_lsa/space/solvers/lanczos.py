@@ -78,7 +78,7 @@ def _first_basis_size(k: int, block_size: int, size: int) -> int:
     """Guess how many vectors text needs; each test of convergence is costly."""
     usual = int(2.5 * k) + 6 * block_size
     # Convergence quickens as the basis fills the space.
-    return min(usual, max(2 * (k + block_size), size // 2))
+    return min(usual, max(2 * (k + block_size), size * 7 // 10))
 
 
 def _may_miss_repeated_values(values: Floats, block_size: int) -> bool:
