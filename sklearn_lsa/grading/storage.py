@@ -110,19 +110,22 @@ def _describe(encoder: Any) -> Header:
         "model": os.fspath(encoder.model),
         "revision": encoder.revision_,
         "layer": encoder.layer_,
+        "pooling": encoder.pooling,
         "precision": encoder.precision,
     }
 
 
 def _same_encoder(saved: Header | None, given: Any, path: FilePath) -> Any:
     """Load the encoder that the file names, or check that ``given`` is that one."""
+    saved = saved and {"pooling": "mean"} | saved  # the only one in format version 1
     if given is None:
         return saved and PretrainedEncoder(**saved).fit()
     given = clone(given).fit()
     # A folder may move, since its revision is a digest of its files, and another
     # machine may need another precision.
     found = _describe(given)
-    if saved is None or any(found[key] != saved[key] for key in ("revision", "layer")):
+    deciding = "revision", "layer", "pooling"
+    if saved is None or any(found[key] != saved[key] for key in deciding):
         raise ValueError(
             f"{path} was fitted with the encoder {saved}, not {found}. "
             "Leave out encoder, or fit the grader anew."

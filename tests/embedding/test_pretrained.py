@@ -15,9 +15,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils import estimator_checks
 
 from sklearn_lsa import EssayGrader, PretrainedEncoder
+from sklearn_lsa.cli.app import app
 from sklearn_lsa.embedding.pretrained import cache, files
 from sklearn_lsa.embedding.pretrained.int8 import supports_int8
 from sklearn_lsa.embedding.pretrained.model import LanguageModel
+from sklearn_lsa.grading.storage import GRADER_FILE
 
 SMALL_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 WIDTH = 32
@@ -92,17 +94,24 @@ def test_a_long_text_is_pooled_over_even_windows_of_the_whole_model(tiny, words)
     text = np.random.default_rng(0).choice(words, 600)
     tokenizer = transformers.AutoTokenizer.from_pretrained(tiny)
     network = transformers.AutoModel.from_pretrained(tiny)
-    states = []
+    states, neurons = [], []
+    for layer in network.encoder.layer[1], network.encoder.layer[3]:
+        layer.intermediate.register_forward_hook(lambda *io: neurons.append(io[2]))
     for window in np.split(text, 3):
         with torch.no_grad():
             inputs = tokenizer(" ".join(window), return_tensors="pt")
             found = network(**inputs, output_hidden_states=True).hidden_states
-        states.append(found[3][0, 1:-1].numpy())
-    states = np.vstack(states)
+        states.append(found[4][0, 1:-1].numpy())
+    mean = np.vstack(states).mean(axis=0)
+    # By window, layer, token, and the two neurons that share each column.
+    neurons = np.reshape(neurons, (3, 2, -1, 2, WIDTH))[:, :, 1:-1]
+    maxima = neurons.max(axis=(0, 2)).clip(0)
 
-    encoder = PretrainedEncoder(tiny, layer=3, precision="float32")
-    (vector,) = encoder.transform([" ".join(text)])
-    assert_allclose(vector, states.mean(axis=0), atol=1e-4)
+    texts = [" ".join(text)]
+    encoder = PretrainedEncoder(tiny, layer=4, pooling="mean", precision="float32")
+    assert_allclose(encoder.transform(texts), [mean], atol=1e-4)
+    (vector,) = encoder.set_params(pooling="mean+max").transform(texts)
+    assert_allclose(vector, [*mean, *maxima.sum(axis=(0, 1))], atol=1e-4)
 
 
 @pytest.mark.parametrize(
@@ -119,7 +128,9 @@ def test_other_architectures_give_their_own_layer(kind, words, tmp_path, precisi
     with torch.no_grad():
         states = network(torch.tensor([ids]), output_hidden_states=True).hidden_states
     (vector,) = PretrainedEncoder(folder, precision=precision).transform([text])
-    assert np.corrcoef(vector, states[4][0, 1:-1].mean(dim=0).numpy())[0, 1] > 0.99
+    mean, maxima = np.split(vector, 2)
+    assert np.corrcoef(mean, states[4][0, 1:-1].mean(dim=0).numpy())[0, 1] > 0.99
+    assert maxima.min() > 0
 
 
 def test_higher_layers_are_not_loaded(tiny):
@@ -169,7 +180,7 @@ def test_odd_texts(tiny, precision):
     assert not vectors[:2].any()
     assert_array_equal(vectors[4], vectors[5], "a typed control token is plain text")
     assert_array_equal(vectors[6], vectors[7])
-    assert encoder.transform([]).shape == (0, WIDTH)
+    assert encoder.transform([]).shape == (0, 2 * WIDTH)
     with pytest.raises(ValueError, match="Row 1"):
         encoder.transform(["heart", None])
 
@@ -305,6 +316,7 @@ def test_a_download_that_was_cut_short_is_refused(copied):
         ({"layer": 7}, "layer is 7, but the model has only 6"),
         ({"layer": 0}, "at least 1"),
         ({"precision": "half"}, "precision must be"),
+        ({"pooling": "max"}, "pooling must be"),
         ({"precision": "int8", "device": "cuda"}, "x86"),
         ({"model": None}, "name or a folder"),
     ],
@@ -342,6 +354,33 @@ def test_a_grader_encodes_each_essay_once(tiny, heart, encoded):
     assert len(encoded) == len(set(encoded)) >= len(set(heart.essays)) / 2
 
 
+def test_a_file_that_names_no_pooling_uses_the_mean(tiny, heart, tmp_path):
+    grader = EssayGrader(encoder=PretrainedEncoder(tiny, pooling="mean"))
+    grader.fit(heart.essays[:40], heart.scores[:40]).save(path := tmp_path / "grader")
+    header, arrays = GRADER_FILE.read(path)
+    del header["encoder"]["pooling"]
+    GRADER_FILE.write(path, header | {"version": 1}, arrays)
+    loaded = EssayGrader.load(path)
+    assert_allclose(loaded.predict(heart.essays), grader.predict(heart.essays))
+
+
+def test_the_commands_train_and_score_with_an_encoder(tiny, heart, tmp_path, encoded):
+    table = pd.DataFrame({"essay": heart.essays[:40], "score": heart.scores[:40]})
+    old, new, model, out = (
+        tmp_path / n for n in ("a.csv", "b.csv", "m.grader", "c.csv")
+    )
+    table[:30].to_csv(old, index=False)
+    table[30:][["essay"]].to_csv(new, index=False)
+    app(f"train {old} --encoder {tiny} -o {model}".split(), standalone_mode=False)
+    n_trained = len(encoded)
+    app(f"score {new} --model {model} -o {out}".split(), standalone_mode=False)
+    assert 0 < n_trained < len(encoded)
+    expected = EssayGrader.load(model).assess(
+        table[30:].rename(columns={"essay": "text"})
+    )
+    assert pd.read_csv(out)["predicted_score"].tolist() == expected["score"].tolist()
+
+
 def test_a_saved_grader_takes_its_own_encoder_and_no_other(copied, heart, words):
     path, moved = copied.with_name("heart.grader"), copied.with_name("moved")
     grader = EssayGrader(encoder=PretrainedEncoder(copied))
@@ -355,7 +394,11 @@ def test_a_saved_grader_takes_its_own_encoder_and_no_other(copied, heart, words)
     save_model(copied, words, seed=1)
     with pytest.raises(ValueError, match="files have changed"):
         EssayGrader.load(path)
-    for other in PretrainedEncoder(copied), PretrainedEncoder(moved, layer=1):
+    for other in (
+        PretrainedEncoder(copied),
+        PretrainedEncoder(moved, layer=1),
+        PretrainedEncoder(moved, pooling="mean"),
+    ):
         with pytest.raises(ValueError, match="was fitted with the encoder"):
             EssayGrader.load(path, encoder=other)
     loaded = EssayGrader.load(path, encoder=PretrainedEncoder(moved, verbose=False))

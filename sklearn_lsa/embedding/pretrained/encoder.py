@@ -22,14 +22,14 @@ from sklearn_lsa.embedding.pretrained.model import (
     Vectors,
     choose_hardware,
 )
-from sklearn_lsa.parameters import check_count
+from sklearn_lsa.parameters import check_choice, check_count
 from sklearn_lsa.text.batches import batch_by_size
 from sklearn_lsa.text.cleaning import clean_text
 from sklearn_lsa.text.documents import TextInputMixin, check_documents
 from sklearn_lsa.text.sequences import TokenizedTexts
 
 # Raise this when a text's vector changes, so that caches on disk are not used.
-_METHOD_VERSION = 2
+_METHOD_VERSION = 3
 _CHARACTERS_PER_BATCH, _TEXTS_PER_BATCH = 500_000, 2_000
 _BAR = "Encoding {total} texts: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
 _SECONDS_BEFORE_BAR = 3
@@ -41,7 +41,7 @@ _load_model = lru_cache(maxsize=2)(LanguageModel)
 class PretrainedEncoder(
     TextInputMixin, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
 ):
-    """Describe texts by the mean hidden state of a frozen language model.
+    """Describe texts by the hidden states of a frozen language model.
 
     A model's middle layers respond to grammar, spelling and style as well as to
     meaning. A text of any length is read in windows of up to 256 tokens, and its
@@ -57,6 +57,9 @@ class PretrainedEncoder(
     layer : int, default=None
         The layer to average, counted from 1; higher ones are not run. None is two
         thirds of the way up: 8 of 12.
+    pooling : {"mean+max", "mean"}, default="mean+max"
+        "mean" is the layer's mean over the tokens. "mean+max" adds as many columns
+        with the maxima of feed-forward neurons, which notice what a text does once.
     precision : {"auto", "int8", "float32"}, default="auto"
         "auto" is "int8" on x86 processors, where it is quicker, and else "float32".
     device : str, default=None
@@ -80,7 +83,7 @@ class PretrainedEncoder(
     >>> from sklearn_lsa import PretrainedEncoder
     >>> encoder = PretrainedEncoder("sentence-transformers/all-MiniLM-L6-v2")
     >>> encoder.fit_transform(["The heart pumps blood.", "Heart pump blod."]).shape
-    (2, 384)
+    (2, 768)
     >>> encoder.layer_
     4
     """
@@ -91,6 +94,7 @@ class PretrainedEncoder(
         *,
         revision: str | None = None,
         layer: int | None = None,
+        pooling: str = "mean+max",
         precision: str = "auto",
         device: str | None = None,
         cache_dir: str | os.PathLike[str] | None = None,
@@ -99,6 +103,7 @@ class PretrainedEncoder(
         self.model = model
         self.revision = revision
         self.layer = layer
+        self.pooling = pooling
         self.precision = precision
         self.device = device
         self.cache_dir = cache_dir
@@ -119,7 +124,7 @@ class PretrainedEncoder(
         """
         model = self._load(self.revision)
         self.revision_, self.layer_ = model.revision, model.layer
-        self._n_features_out = model.n_features
+        self._n_features_out = self._n_columns(model)
         return self
 
     def transform(self, X: Iterable[str]) -> Vectors:
@@ -132,13 +137,15 @@ class PretrainedEncoder(
 
         Returns
         -------
-        vectors : ndarray of shape (n_texts, hidden_size), float32
-            The layer's mean over each text's tokens; zeros for an empty text.
+        vectors : ndarray of shape (n_texts, n_features), float32
+            Twice as wide as the model's states, or as wide with ``pooling="mean"``.
+            An empty text gets zeros.
         """
         texts = check_documents(X)
         if not isinstance(texts, TokenizedTexts):
             texts = [" ".join(clean_text(text).split()) for text in texts]
         model = self._load(getattr(self, "revision_", self.revision))
+        n_columns = self._n_columns(model)
         keys = [_cache_key(text, model) for text in texts]
         with open_cache(self.cache_dir) as cache:
             found = {key: cache.get(key) for key in keys}
@@ -147,7 +154,8 @@ class PretrainedEncoder(
                 cache.add(vectors)
                 found |= vectors
         rows = bytearray().join(found[key] or b"" for key in keys)
-        return np.frombuffer(rows, np.float32).reshape(len(keys), model.n_features)
+        table = np.frombuffer(rows, np.float32).reshape(len(keys), 2 * model.width)
+        return table[:, :n_columns]
 
     def _encode(
         self, model: LanguageModel, texts: dict[bytes, str]
@@ -166,6 +174,10 @@ class PretrainedEncoder(
                 yield dict(
                     zip(keys[rows], map(np.ndarray.tobytes, vectors), strict=True)
                 )
+
+    def _n_columns(self, model: LanguageModel) -> int:
+        check_choice(self.pooling, "pooling", ["mean+max", "mean"])
+        return model.width * (1 if self.pooling == "mean" else 2)
 
     def _load(self, revision: str | None) -> LanguageModel:
         layer = None if self.layer is None else check_count(self.layer, "layer")

@@ -1,9 +1,9 @@
-"""Load the lower layers of a language model, and average a state over whole texts."""
+"""Load the lower layers of a language model, and pool its states over whole texts."""
 
 import math
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -63,7 +63,15 @@ class LanguageModel:
         self.device = torch.device(device)
         self._tokenizer, self._network, self.layer = _load(folder, layer)
         self._network.to(self.device)
-        self.n_features = self._network.config.hidden_size
+        self.width = self._network.config.hidden_size
+        # The input of a feed-forward block's last projection is its neurons' output.
+        projections = [
+            module
+            for module in self._network.modules()
+            if isinstance(module, torch.nn.Linear) and module.in_features > self.width
+        ]
+        # Every second layer, from the top one down to the middle.
+        self._projections = projections[::-1][: self.layer // 2 + 1 : 2]
 
         sample = self._tokenizer(CALIBRATION_TEXT, return_special_tokens_mask=True)
         ids = sample.input_ids
@@ -77,19 +85,25 @@ class LanguageModel:
                 quantize(self._network, torch.tensor([ids[:window]]))
 
     def encode(self, texts: list[str], progress: Any) -> Vectors:
-        """Return the layer's mean over each text's tokens."""
+        """Return each text's mean state, and beside it its neurons' maxima."""
         # The tokenizer cannot take half of a surrogate pair.
         texts = [text.encode(errors="replace").decode() for text in texts]
         tokens = self._tokenizer(
             texts, add_special_tokens=False, split_special_tokens=True, verbose=False
         ).input_ids
-        sums = np.zeros((len(texts), self.n_features))
+        sums = np.zeros((len(texts), self.width))
+        peaks: list[Any] = [0] * len(texts)
         lengths = np.array([max(len(ids), 1) for ids in tokens])
         for rows, windows in self._batches(tokens):
-            np.add.at(sums, rows, self._sum_states(windows))
+            states, activations = self._run(windows)
+            # NumPy adds in one order, whatever the batch and the number of threads.
+            np.add.at(sums, rows, states.sum(axis=1))
+            for row, own in zip(rows, activations, strict=True):
+                peaks[row] = np.maximum(peaks[row], own)
             done = np.sum(len(windows[0]) / lengths[rows])
             progress.update(min(done, progress.total - progress.n))
-        return (sums / lengths[:, np.newaxis]).astype(np.float32)
+        means = sums / lengths[:, np.newaxis]
+        return np.hstack([means, list(map(self._fold, peaks))], dtype=np.float32)
 
     def _batches(
         self, tokens: list[list[int]]
@@ -105,15 +119,27 @@ class LanguageModel:
             for batch in gen_batches(len(found), batch_tokens // length):
                 yield [row for row, _ in found[batch]], [ids for _, ids in found[batch]]
 
-    def _sum_states(self, windows: list[list[int]]) -> Vectors:
-        """Sum the states of each window's own tokens."""
+    def _run(self, windows: list[list[int]]) -> tuple[Vectors, Vectors]:
+        """Return the states of each window's own tokens, and each neuron's maximum."""
         torch = import_extra("torch", "pretrained")
         ids = [self._prefix + window + self._suffix for window in windows]
         own = slice(len(self._prefix), len(self._prefix) + len(windows[0]))
-        with torch.inference_mode():
+        peaks = [np.empty((len(windows), 0), np.float32)]
+
+        def record(_: Any, inputs: Any) -> None:
+            peaks.append(inputs[0][:, own].amax(dim=1).cpu().numpy())
+
+        with torch.inference_mode(), ExitStack() as hooks:
+            for projection in self._projections:
+                hooks.enter_context(projection.register_forward_pre_hook(record))
             output = self._network(torch.tensor(ids, device=self.device))
-        # NumPy adds in one order, whatever the batch and the number of threads.
-        return output.last_hidden_state[:, own].cpu().numpy().sum(axis=1)
+        return output.last_hidden_state[:, own].cpu().numpy(), np.hstack(peaks)
+
+    def _fold(self, peaks: Any) -> Vectors:
+        """Add up thousands of maxima into ``width`` columns, as in feature hashing."""
+        peaks = np.ravel(peaks)
+        padded = np.pad(peaks, (0, -len(peaks) % self.width))
+        return padded.reshape(-1, self.width).sum(axis=0)
 
 
 def _load(folder: Path, layer: int | None) -> tuple[Any, Any, int]:

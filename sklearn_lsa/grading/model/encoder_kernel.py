@@ -17,7 +17,7 @@ class EncoderKernel:
     """A Gaussian kernel on standardised vectors, plus a linear one on length."""
 
     alpha: float = 1.0
-    weight: float = 3.0
+    weight: float = 4.0
     gamma: float = 0.15
 
     def fit(self, landmarks: EssayFeatures) -> Self:
