@@ -35,11 +35,9 @@ def nonzero_rows(vectors: Any) -> NDArray[np.bool_]:
     return row_norms(vectors) > 0
 
 
-def row_batches(
-    n_rows: int, n_columns: int, n_cells: int = _CELLS_PER_BATCH
-) -> Iterable[slice]:
+def row_batches(n_rows: int, n_columns: int) -> Iterable[slice]:
     """Cut the rows of a table of scores so that only a part is ever in memory."""
-    size = max(_MIN_BATCH_ROWS, n_cells // max(n_columns, 1))
+    size = max(_MIN_BATCH_ROWS, _CELLS_PER_BATCH // max(n_columns, 1))
     # No rows still make one batch, so that results keep their shape.
     return gen_batches(n_rows, size) if n_rows > size else [slice(0, n_rows)]
 

@@ -1,7 +1,6 @@
 """The scored essays nearest to an essay, and their mean score."""
 
-from collections.abc import Callable
-from contextlib import nullcontext
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -17,13 +16,10 @@ from sklearn_lsa.cosines import (
     unit_rows,
 )
 from sklearn_lsa.rating_scale import Scores
-from sklearn_lsa.threads import borrow_blas_threads, thread_map
 
 # Cosines this close differ by rounding alone.
 _COSINE_TOLERANCE = 1e-9
 _MAX_MOMENT_DIMENSIONS = 1024
-# A batch of cosines is read several times, so it should fit in the processor's cache.
-_CACHED_COSINES = 2**18
 
 
 class ScoredEssays:
@@ -48,19 +44,17 @@ class ScoredEssays:
 
     def nearest(self, vectors: Any, n: int) -> tuple[Scores, NDArray[np.intp]]:
         """Return the cosines, best first, and rows of the ``n`` nearest essays."""
-
-        def best(_: slice, cosines: Scores) -> tuple[Scores, NDArray[np.intp]]:
+        found = []
+        for _, cosines in self._cosines(unit_rows(vectors)):
             rows = largest(cosines, n)
-            return np.take_along_axis(cosines, rows, axis=1).clip(-1, 1), rows
-
-        return self._map_cosines(best, unit_rows(vectors))
+            found.append((np.take_along_axis(cosines, rows, axis=1), rows))
+        cosines, rows = map(np.concatenate, zip(*found, strict=True))
+        return np.clip(cosines, -1, 1), rows
 
     def quality(self, vectors: Any, n: int) -> Scores:
         """Average the ``n`` nearest scores by cosine; NaN where none is positive."""
-        (quality,) = self._map_cosines(
-            lambda _, cosines: [self._mean_score(cosines, n)], unit_rows(vectors)
-        )
-        return quality
+        found = self._cosines(unit_rows(vectors))
+        return np.concatenate([self._mean_score(cosines, n) for _, cosines in found])
 
     def held_out_quality(
         self, chosen: NDArray[np.intp], n: int
@@ -69,16 +63,19 @@ class ScoredEssays:
 
         Also returns how many times each essay occurs.
         """
-
-        def held_out(batch: slice, cosines: Scores) -> tuple[Scores, NDArray[np.intp]]:
+        quality, copies = [], []
+        # The product of an array with itself is symmetric, which saves NumPy work.
+        is_all = np.array_equal(chosen, np.arange(len(self.scores)))
+        directions = self.directions if is_all else self.directions[chosen]
+        for start, cosines in self._cosines(directions):
             rows, others = _nonzero(cosines > 1 - _COSINE_TOLERANCE)
-            lengths = self.lengths[chosen[batch][rows]]
-            is_copy = np.isclose(lengths, self.lengths[others], atol=0)
+            is_copy = np.isclose(
+                self.lengths[chosen[start + rows]], self.lengths[others], atol=0
+            )
             cosines[rows[is_copy], others[is_copy]] = -1
-            copies = np.bincount(rows[is_copy], minlength=len(cosines))
-            return self._mean_score(cosines, n), copies
-
-        return self._map_cosines(held_out, self.directions[chosen])
+            quality.append(self._mean_score(cosines, n))
+            copies.append(np.bincount(rows[is_copy], minlength=len(cosines)))
+        return np.concatenate(quality), np.concatenate(copies)
 
     def weighted_lengths(
         self, vectors: Any, self_weight: Scores | None = None
@@ -105,19 +102,13 @@ class ScoredEssays:
             norms.append(row_norms(weighted - own_terms[rows, np.newaxis] * batch))
         return np.sqrt(np.concatenate(norms) / np.maximum(len(self.scores) - own, 1))
 
-    def _map_cosines(self, function: Callable[[slice, Scores], Any], units: Any) -> Any:
-        """Call ``function`` on each batch of rows and its cosines; join the results."""
-
-        def apply(rows: slice) -> Any:
-            scored = self.directions.T
-            return function(
-                rows, safe_sparse_dot(units[rows], scored, dense_output=True)
+    def _cosines(self, directions: Any) -> Iterator[tuple[int, Scores]]:
+        for rows in row_batches(directions.shape[0], len(self.scores)):
+            batch = directions[rows]
+            yield (
+                rows.start,
+                safe_sparse_dot(batch, self.directions.T, dense_output=True),
             )
-
-        batches = list(row_batches(units.shape[0], len(self.scores), _CACHED_COSINES))
-        with borrow_blas_threads() if len(batches) > 1 else nullcontext():
-            results = thread_map(apply, batches)
-        return tuple(map(np.concatenate, zip(*results, strict=True)))
 
     def _mean_score(self, cosines: Scores, n: int) -> Scores:
         n_essays, n = len(cosines), min(n, len(self.scores))
