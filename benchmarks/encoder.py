@@ -1,6 +1,7 @@
 """What PretrainedEncoder adds to EssayGrader, and what it costs.
 
 Usage: python benchmarks/encoder.py PART... [--cache FOLDER] [--prompts 1 3]
+       [--model NAME]
 """
 
 import argparse
@@ -46,7 +47,9 @@ def compare(title: str, encoder, predict) -> None:
     )
     table.loc["mean"] = table.mean()
     show(title, table.assign(gain=table["with"] - table["without"]))
-    print("95% interval with it: {:.3f} to {:.3f}".format(*qwk_interval(with_it)))
+    # An essay's traits would be resampled apart, which makes too narrow an interval.
+    if title != "ASAP++":
+        print("95% interval with it: {:.3f} to {:.3f}".format(*qwk_interval(with_it)))
 
 
 def scores(splits: list[Split], encoder) -> pd.DataFrame:
@@ -160,7 +163,7 @@ def speed(encoder, _) -> None:
 
     def ours(precision: str) -> None:
         cache._memory.cache_clear()
-        PretrainedEncoder(precision=precision, verbose=False).transform(texts)
+        clone(encoder).set_params(precision=precision, cache_dir=None).transform(texts)
 
     def theirs(batch_size: int) -> None:
         # It would cut off long essays, so it is given the same windows.
@@ -174,8 +177,8 @@ def speed(encoder, _) -> None:
         peer.encode(windows, batch_size=batch_size)
 
     peer.encode(["Warm up."])
-    PretrainedEncoder().fit()
-    PretrainedEncoder(precision="float32").fit()
+    for each in "auto", "float32":
+        clone(encoder).set_params(precision=each).fit()
     jobs = {
         "PretrainedEncoder": partial(ours, "auto"),
         "PretrainedEncoder, float32": partial(ours, "float32"),
@@ -187,11 +190,12 @@ def speed(encoder, _) -> None:
     show(f"{N_TIMED} essays", pd.DataFrame(table))
 
 
-def memory(_, prompts) -> None:
+def memory(encoder, prompts) -> None:
     """Run this part alone: the peak is the whole process's."""
     rows = read("essays/asap_aes.csv.gz")
     rows = rows[rows["prompt"].isin(prompts or [6])][:1000]
-    grader = EssayGrader(encoder=PretrainedEncoder()).fit(rows["text"], rows["score"])
+    grader = EssayGrader(encoder=clone(encoder).set_params(cache_dir=None))
+    grader.fit(rows["text"], rows["score"])
     grader.assess(rows["text"])
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
     print(f"Fitting and assessing {len(rows):,} essays took {peak:.2f} GB at most.")
@@ -203,7 +207,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=named)
     parser.add_argument("--cache", help="a folder that keeps vectors between runs")
+    parser.add_argument("--model", default=PretrainedEncoder().model)
     parser.add_argument("--prompts", nargs="+", type=int)
     options = parser.parse_args()
     for name in options.parts:
-        named[name](PretrainedEncoder(cache_dir=options.cache), options.prompts)
+        encoder = PretrainedEncoder(options.model, cache_dir=options.cache)
+        named[name](encoder, options.prompts)
