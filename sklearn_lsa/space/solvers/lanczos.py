@@ -77,8 +77,10 @@ def dense_eigenpairs(gram: Floats, k: int) -> tuple[Floats, Floats]:
 def _first_basis_size(k: int, block_size: int, size: int) -> int:
     """Guess how many vectors text needs; each test of convergence is costly."""
     usual = int(2.5 * k) + 6 * block_size
-    # Convergence quickens as the basis fills the space.
-    return min(usual, max(2 * (k + block_size), size * 7 // 10))
+    # Convergence quickens as the basis fills the space, but text then still needs about
+    # 340 vectors for 100 values, 800 for 300, and 2,100 for 1,000.
+    fewest = max(int(8.5 * k**0.8), 2 * (k + block_size))
+    return min(usual, max(fewest, size // 2))
 
 
 def _may_miss_repeated_values(values: Floats, block_size: int) -> bool:
