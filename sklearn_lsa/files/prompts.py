@@ -55,30 +55,30 @@ def find_prompt_column(
             )
         return finest
 
-    return _column_by_content(table, texts, labels, scores)
+    possible = {i: own for i, own in labels.items() if 1 < n_labels[i] <= max_prompts}
+    found = _columns_by_content(table, texts, possible, scores)
+    return max(found, key=n_labels.__getitem__, default=None)
 
 
-def _column_by_content(
+def _columns_by_content(
     table: Table, texts: pd.Series, labels: dict[int, list[str]], scores: list[int]
-) -> int | None:
-    """Find the finest column whose ``labels`` similar essays share."""
-    n_labels = {column: len(set(own) - {""}) for column, own in labels.items()}
+) -> list[int]:
+    """Find the columns whose ``labels`` similar essays share."""
     has_words = texts.map(lambda text: any(map(str.isalpha, text[:_MAX_CHARACTERS])))
     sample = texts[has_words].drop_duplicates()
     if len(sample) < _MIN_ESSAYS:
-        return None
+        return []
     sample = sample.sample(min(len(sample), _MAX_SAMPLE), random_state=0)
     neighbours = _nearest_neighbours(sample)
     marks = table.labels(scores[0]) if scores else None
     kappas = {
         column: _kappa(pd.Series(own)[sample.index], neighbours[:, 0])
         for column, own in labels.items()
-        if 1 < n_labels[column] <= len(texts) / MIN_GROUP_SIZE
-        and not (marks and _foretells(own, marks))
+        if not (marks and _foretells(own, marks))
     }
     least = _MIN_SHARE_OF_BEST * max(kappas.values(), default=0)
     if found := [i for i, kappa in kappas.items() if kappa and kappa >= least]:
-        return max(found, key=n_labels.__getitem__)
+        return found
     if len(firsts := _topics(sample, neighbours)) > 1:
         rows = row_list([table.data_rows[first] for first in firsts])
         table.notes.append(
@@ -86,7 +86,7 @@ def _column_by_content(
             f"questions (compare {rows}), which makes agreement look better than it "
             "is. If so, give each question a subfolder, or add a column for --prompt."
         )
-    return None
+    return []
 
 
 def _nearest_neighbours(texts: pd.Series) -> NDArray[np.intp]:
