@@ -1,6 +1,6 @@
 """EssayGrader's time beside a character n-gram ridge, and how it grows.
 
-Usage: python benchmarks/grader_speed.py [beside_peer folds calls growth]
+Usage: python benchmarks/grader_speed.py [beside_peer calls growth]
 """
 
 import resource
@@ -15,11 +15,9 @@ from assessments import trait_marks, with_traits
 from harness import read, seconds, show
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import Ridge
-from sklearn.model_selection import cross_val_predict
 from sklearn.pipeline import make_pipeline
 
 from sklearn_lsa import EssayGrader, choose_essays_to_grade
-from sklearn_lsa.grading.reuse import tokenize_once
 
 
 def beside_peer(essays: pd.DataFrame) -> None:
@@ -40,22 +38,6 @@ def beside_peer(essays: pd.DataFrame) -> None:
         "Seconds",
         pd.DataFrame({"EssayGrader": times(EssayGrader()), "peer": times(peer)}),
     )
-
-
-def folds(essays: pd.DataFrame) -> None:
-    """Time five folds of prompt 2, with and without shared tokenization."""
-    rows = essays[essays["prompt"] == 2]
-    texts = rows["text"].tolist()
-
-    def separate() -> None:
-        cross_val_predict(EssayGrader(), texts, rows["score"])
-
-    def shared() -> None:
-        with tokenize_once(texts):
-            separate()
-
-    times = {job.__name__: seconds(job, 2) for job in (separate, shared)}
-    show("Seconds for five folds", pd.Series(times))
 
 
 def calls(essays: pd.DataFrame) -> None:
@@ -104,6 +86,6 @@ def growth(essays: pd.DataFrame) -> None:
 
 
 if __name__ == "__main__":
-    parts = [beside_peer, folds, calls, growth]
+    parts = [beside_peer, calls, growth]
     for part in [part for part in parts if part.__name__ in sys.argv] or parts:
         part(read("essays/asap_aes.csv.gz"))

@@ -175,9 +175,7 @@ def feedback():
         keys = {"set": question.set, "half": question.half}
         given = {text: model.dialogue([text]).feedback for text in texts.unique()}
         found = model.check(texts)
-        with patch(
-            "sklearn_lsa.tutoring.matching.matcher.find_conflicts", no_conflicts
-        ):
+        with patch("sklearn_lsa.matching.matcher.find_conflicts", no_conflicts):
             blind = model.transform(texts)[:, 0]
         table = {
             "label": question.answers["label"].to_numpy(),

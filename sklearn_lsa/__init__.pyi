@@ -6,7 +6,7 @@ from .grading.feedback.student import Feedback as Feedback
 from .grading.grader import EssayGrader as EssayGrader
 from .grading.review.choosing import choose_essays_to_grade as choose_essays_to_grade
 from .grading.review.drift import Drift as Drift
-from .migration import migrate_pickle as migrate_pickle
+from .legacy.pickles import migrate_pickle as migrate_pickle
 from .plots.agreement import AgreementDisplay as AgreementDisplay
 from .plots.coverage import CoverageDisplay as CoverageDisplay
 from .plots.dimension_curve import DimensionCurveDisplay as DimensionCurveDisplay

@@ -34,14 +34,20 @@ class ArchiveFormat:
     kind: str
     version: int
     writer: str
+    compression: int = zipfile.ZIP_STORED
 
     def write(self, path: FilePath, header: Header, arrays: Mapping[str, Any]) -> None:
         """Write the whole file or, on an error, leave ``path`` as it was."""
         stamp = {"format": f"sklearn-lsa {self.kind}", "version": self.version}
         text = json.dumps(stamp | header, default=_to_json)
-        with atomic_path(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
+        with (
+            atomic_path(path) as temporary,
+            zipfile.ZipFile(
+                temporary, "w", self.compression, compresslevel=1
+            ) as archive,
+        ):
             # ZipInfo leaves out the time, so the same contents give the same bytes.
-            archive.writestr(zipfile.ZipInfo(_HEADER), text)
+            archive.writestr(zipfile.ZipInfo(_HEADER), text, self.compression)
             for name, array in arrays.items():
                 with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                     np.save(member, array, allow_pickle=False)

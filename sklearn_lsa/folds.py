@@ -13,14 +13,16 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from sklearn.base import is_classifier
 from sklearn.frozen import FrozenEstimator
-from sklearn.model_selection import check_cv
+from sklearn.model_selection import StratifiedGroupKFold, check_cv
 from sklearn.pipeline import Pipeline
 
-from sklearn_lsa.grading.inputs import prompt_key
+from sklearn_lsa.arrays import Hashes, Mask
 from sklearn_lsa.parameters import check_count
-from sklearn_lsa.text.copies import copied_pairs, equal_pairs
+from sklearn_lsa.rating_scale.traits import prompt_key
+from sklearn_lsa.text.copies import near_copies
 from sklearn_lsa.text.documents import check_documents, rows_of
-from sklearn_lsa.text.ngrams import Hashes, hash_strings
+from sklearn_lsa.text.ngram_index import NgramIndex, with_text
+from sklearn_lsa.text.ngrams import hash_ngrams, hash_strings
 from sklearn_lsa.text.sequences import TokenizedTexts, WordSequences
 from sklearn_lsa.text.tally import read_words
 
@@ -31,6 +33,8 @@ Split = tuple[Rows, Rows]
 _MIN_TEXT_LENGTH = 20
 # Rows of fewer numbers than this may honestly coincide.
 _MIN_NONZEROS = 10
+# So may texts of fewer distinct trigrams.
+_MIN_TRIGRAMS = 7
 
 
 class Folds:
@@ -84,11 +88,11 @@ class Folds:
         """A number for each row, which it shares with its group and its copies."""
         order = self.order
         hashes, sizes = self._hashes
-        pairs = [equal_pairs(hashes[order], sizes[order] >= _MIN_NONZEROS)]
+        pairs = [_equal_pairs(hashes[order], sizes[order] >= _MIN_NONZEROS)]
         if self.words is not None:
-            pairs.append(copied_pairs(self.words, order, self.prompts))
+            pairs.append(_copied_pairs(self.words.take(order)))
         if self.group_labels is not None:
-            pairs.append(equal_pairs(self.groups[order], np.ones(self.n_rows, bool)))
+            pairs.append(_equal_pairs(self.groups[order], np.ones(self.n_rows, bool)))
         edges = np.hstack(pairs)
         graph = sparse.coo_array((np.ones(edges.shape[1]), edges), (self.n_rows,) * 2)
         return connected_components(graph, directed=False)[1][np.argsort(order)]
@@ -125,24 +129,25 @@ class Folds:
         return splits
 
     def _assign(self, n_folds: int) -> Rows:
-        """Put each cluster, largest first, where its prompts have fewest essays."""
-        members = pd.Series(self.clusters).groupby(self.clusters).indices
-        if n_folds > len(members):
+        """Give each row a fold, spreading each prompt and class over all folds."""
+        if n_folds > (n_clusters := self.clusters.max() + 1):
             kind = "essays" if self.group_labels is None else "groups"
             raise ValueError(
                 f"cv={n_folds} needs at least {n_folds} {kind}, but there are "
-                f"{len(members)}, counting copies of an essay as one. Lower cv."
+                f"{n_clusters}, counting copies of an essay as one. Lower cv."
             )
         strata = self.prompts
         if self._stratify and np.ndim(self.y) == 1:
             classes = np.unique(self.y, return_inverse=True)[1]
             strata = strata * (classes.max() + 1) + classes
-        counts = np.zeros((strata.max() + 1, n_folds), int)
-        totals, folds = np.zeros(n_folds, int), np.empty(self.n_rows, np.intp)
-        for rows in sorted(members.values(), key=len, reverse=True):
-            folds[rows] = fold = np.lexsort([totals, counts[strata[rows]].sum(0)])[0]
-            np.add.at(counts[:, fold], strata[rows], 1)
-            totals[fold] += len(rows)
+        # Strata that are too small to spread are treated as one.
+        strata = np.where(np.bincount(strata)[strata] < n_folds, -1, strata)
+        if (strata < 0).sum() < n_folds:
+            strata[strata < 0] = strata.max()
+        folds = np.empty(self.n_rows, np.intp)
+        splits = StratifiedGroupKFold(n_folds).split(strata, strata, self.clusters)
+        for fold, (_, test) in enumerate(splits):
+            folds[test] = fold
         return folds
 
     @cached_property
@@ -172,6 +177,31 @@ class Folds:
                 "own, or drop the row."
             )
         return numbers, names
+
+
+def _equal_pairs(keys: NDArray[Any], eligible: Mask) -> Rows:
+    """Pair each eligible position with the next that has its key, as two rows."""
+    chain = np.flatnonzero(eligible)[np.argsort(keys[eligible], kind="stable")]
+    return np.array([chain[:-1], chain[1:]])[:, keys[chain[:-1]] == keys[chain[1:]]]
+
+
+def _copied_pairs(words: WordSequences) -> Rows:
+    """Pair the texts that have the same words, or are near copies of each other."""
+    texts = words.owners()
+    ((hashes, whole),) = hash_ngrams(hash_strings(words.words)[words.ids], texts, [3])
+    index = NgramIndex.from_keys(
+        with_text(hashes, texts)[whole], len(words.offsets) - 1
+    )
+    equal = _equal_pairs(
+        index.postings.T.astype(np.uint64) @ index.hashes,
+        index.sizes() >= _MIN_TRIGRAMS,
+    )
+    # A text that many hand in would otherwise pass for the task's own wording.
+    index.postings.data[np.isin(index.postings.indices, equal[1])] = 0
+    index.postings.eliminate_zeros()
+    index.counts = np.diff(index.postings.indptr)
+    near = near_copies(index, min_shared=_MIN_TRIGRAMS)
+    return np.hstack([equal, near.minimum(near.T).nonzero()])
 
 
 def number_labels(column: Any, name: str, n_rows: int) -> tuple[Rows, list[Any]]:

@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.metrics import make_scorer
 
+from sklearn_lsa.arrays import Scores
 from sklearn_lsa.parameters import check_choice, check_sample_weight
-from sklearn_lsa.rating_scale import Scores, check_ratings, check_scores
+from sklearn_lsa.rating_scale import check_ratings, check_scores
 from sklearn_lsa.rating_scale.paired_scores import (
     pair_traits,
     round_traits,

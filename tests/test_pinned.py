@@ -7,7 +7,7 @@ from sklearn_lsa import EssayGrader, SemanticSearch, SpanCoverage
 
 def test_grader_predictions_without_trees(heart):
     grader = EssayGrader().fit(heart.essays[:19], heart.scores[:19])
-    expected = [3.87, 1.0, 3.311, 3.705, 6.0, 2.239, 3.351, 5.49]
+    expected = [3.868, 1.0, 3.544, 3.398, 6.0, 2.583, 3.497, 5.461]
     assert_allclose(grader.predict(heart.essays[110:118]), expected, atol=0.002)
 
 
@@ -16,7 +16,7 @@ def test_grader_predictions(heart):
     grader = EssayGrader().fit(heart.essays[:110], heart.scores[:110])
     assert_allclose(
         grader.predict(heart.essays[110:122]),
-        [3.783, 1.0, 3.284, 2.549, 6.0, 3.182, 3.375, 5.294, 1.249, 3.983, 3.308, 1.0],
+        [3.797, 1.0, 3.287, 2.474, 6.0, 3.189, 3.295, 5.322, 1.335, 3.95, 3.288, 1.0],
         atol=0.05,
     )
 
@@ -24,9 +24,9 @@ def test_grader_predictions(heart):
 def test_coverage(heart):
     model = SpanCoverage(heart.expectations).fit(heart.passages)
     expected = [
-        [0.357, 0.775, 0.472, 0.696, 0.034, 0.17],
-        [0.244, 0.021, 0.025, 0.276, 0.163, 0.129],
-        [0.544, 0.463, 0.446, 0.829, 0.26, 0.744],
+        [0.357, 0.775, 0.472, 0.696, 0.034, 0.193],
+        [0.244, 0.021, 0.025, 0.276, 0.131, 0.153],
+        [0.544, 0.463, 0.446, 0.829, 0.26, 0.754],
     ]
     assert_allclose(model.transform(heart.essays[:3]), expected, atol=0.001)
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress, pairwise
-from operator import add, attrgetter
 from typing import Any, Self
 
 import numpy as np
@@ -12,16 +11,15 @@ import regex
 from numpy.typing import NDArray
 from pandas import factorize
 
+from sklearn_lsa.arrays import Hashes, Indices, Mask, Scores
+from sklearn_lsa.embedding import vectorize
 from sklearn_lsa.grading.layout import split_layout
-from sklearn_lsa.grading.ngram_index import Indices, NgramIndex, with_essay
-from sklearn_lsa.rating_scale import Scores
 from sklearn_lsa.text.batches import batch_by_size
-from sklearn_lsa.text.ngrams import Hashes, hash_ngrams, hash_strings
+from sklearn_lsa.text.ngram_index import NgramIndex, with_text
+from sklearn_lsa.text.ngrams import hash_ngrams, hash_strings
 from sklearn_lsa.text.sentences import split_clean_sentences
 from sklearn_lsa.text.sequences import TokenizedTexts, WordSequences, join_ranges
 from sklearn_lsa.text.tally import read_clean_words
-
-Mask = NDArray[np.bool_]
 
 # Text without full stops is cut into pieces, so that each can be screened apart.
 _MAX_SENTENCE_CHARACTERS = 300
@@ -32,7 +30,7 @@ _MINHASH_NGRAM = 4
 
 
 @dataclass(frozen=True)
-class TokenizedEssays:
+class Essays:
     """Several essays, with an array entry for each sentence and each word in order."""
 
     n_essays: int
@@ -47,9 +45,13 @@ class TokenizedEssays:
     word_ids: NDArray[np.int32]
     word_sentences: Indices
     word_essays: Indices
+    #: A row for each essay: its ``feature_columns``, and its vector from the encoder.
+    #: Either may have no column.
+    measures: Scores
+    encoded: Scores
 
     @classmethod
-    def from_texts(cls, texts: list[str]) -> Self:
+    def from_texts(cls, texts: list[str], measures: Scores | None = None) -> Self:
         """Clean essays, and split them, less their headings and references."""
         sentences: list[str] = []
         counts: list[int] = []
@@ -82,6 +84,8 @@ class TokenizedEssays:
             word_ids=found.ids,
             word_sentences=word_sentences,
             word_essays=sentence_essays[word_sentences],
+            measures=np.empty((len(texts), 0)) if measures is None else measures,
+            encoded=np.empty((len(texts), 0)),
         )
 
     def keep(self, sentences: Mask) -> Self:
@@ -101,6 +105,8 @@ class TokenizedEssays:
 
     def take(self, rows: Indices) -> Self:
         """Return some of the essays, in the given order."""
+        if np.array_equal(rows, np.arange(self.n_essays)):
+            return self
         sentences, sentence_essays = _members(self.sentence_essays, rows)
         words, word_sentences = _members(self.word_sentences, sentences)
         word_ids, used = factorize(self.word_ids[words])
@@ -114,32 +120,15 @@ class TokenizedEssays:
             word_ids=word_ids.astype(np.int32),
             word_sentences=word_sentences,
             word_essays=sentence_essays[word_sentences],
+            measures=self.measures[rows],
+            encoded=self.encoded[rows],
         )
 
-    @classmethod
-    def concatenate(cls, parts: list[Self]) -> Self:
-        """Join groups of essays."""
-
-        def renumbered(name: str, sizes: list[int]) -> Indices:
-            starts = np.cumsum(sizes) - sizes
-            return np.concatenate(list(map(add, map(attrgetter(name), parts), starts)))
-
-        words = np.array([word for part in parts for word in part.vocabulary], object)
-        merged, vocabulary = factorize(words)
-        word_ids = renumbered("word_ids", [len(part.vocabulary) for part in parts])
-        essays = renumbered("sentence_essays", [part.n_essays for part in parts])
-        sentences = renumbered("word_sentences", [len(p.sentences) for p in parts])
-        return cls(
-            n_essays=sum(part.n_essays for part in parts),
-            sentences=[sentence for part in parts for sentence in part.sentences],
-            sentence_essays=essays,
-            opens_sentence=np.concatenate([part.opens_sentence for part in parts]),
-            vocabulary=vocabulary.tolist(),
-            vocabulary_hashes=hash_strings(vocabulary),
-            word_ids=merged[word_ids].astype(np.int32),
-            word_sentences=sentences,
-            word_essays=essays[sentences],
-        )
+    def encode(self, encoder: Any) -> Self:
+        """Return the essays with their vectors from ``encoder``, if there is one."""
+        if encoder is None:
+            return self
+        return replace(self, encoded=vectorize(encoder, self.texts))
 
     @cached_property
     def texts(self) -> TokenizedTexts:
@@ -165,7 +154,9 @@ class TokenizedEssays:
     def index_ngrams(self, n: int) -> NgramIndex:
         """Index which essays contain each n-gram of words."""
         hashes, whole = self.ngrams(n)
-        return NgramIndex(with_essay(hashes, self.word_essays)[whole], self.n_essays)
+        return NgramIndex.from_keys(
+            with_text(hashes, self.word_essays)[whole], self.n_essays
+        )
 
     def per_essay(self, word_values: Any = None) -> Scores:
         """Sum a value of each word over each essay; by default, count the words."""
@@ -176,15 +167,17 @@ class TokenizedEssays:
         sums = np.bincount(self.word_sentences, word_values, len(self.sentences))
         return sums.astype(float)
 
+    def sum_sentences(self, values: Any) -> Scores:
+        """Sum a value of each sentence over each essay."""
+        return np.bincount(self.sentence_essays, values, self.n_essays).astype(float)
+
 
 def essay_batches(texts: list[str]) -> Iterator[slice]:
     """Cut texts into batches that take a bounded amount of memory to score."""
     return batch_by_size(map(len, texts), _CHARACTERS_PER_BATCH, _ESSAYS_PER_BATCH)
 
 
-def distinct_essays(
-    essays: TokenizedEssays, measures: Scores
-) -> tuple[Indices, Indices]:
+def distinct_essays(essays: Essays) -> tuple[Indices, Indices]:
     """Return one row of each distinct essay, and each row's position among those.
 
     Essays with the same words and measures are copies. The order looks random, but
@@ -201,7 +194,7 @@ def distinct_essays(
         hash_strings(
             words[start:stop].tobytes() + row.tobytes()
             for (start, stop), row in zip(
-                pairwise(essays.texts.words.offsets), measures, strict=True
+                pairwise(essays.texts.words.offsets), essays.measures, strict=True
             )
         ),
     ]

@@ -1,13 +1,20 @@
 """How many scored essays use each word and bigram of an essay."""
 
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 from pandas import factorize
 
-from sklearn_lsa.grading.essays import Mask, TokenizedEssays
-from sklearn_lsa.grading.ngram_index import Indices, NgramCounts, with_essay
-from sklearn_lsa.text.ngrams import Hashes
+from sklearn_lsa.arrays import Hashes, Indices, Mask
+from sklearn_lsa.grading.essays import Essays
+from sklearn_lsa.text.ngram_index import NgramCounts, with_text
+
+# Full hashes of bigrams could be chained into the essays' sentences. So they are
+# shortened until this share of all other pairs of words passes for known, or more if
+# that is needed to give each word this many false successors.
+_FALSE_SHARE = 1 / 32
+_FALSE_SUCCESSORS = 16
 
 
 @dataclass(frozen=True)
@@ -29,22 +36,31 @@ class WordFrequencies:
 class DocumentFrequencies:
     """The words and bigrams of the scored essays."""
 
-    def __init__(self, essays: TokenizedEssays) -> None:
-        self.n_essays = essays.n_essays
-        self.words = NgramCounts(essays.index_ngrams(1))
-        self.bigrams = NgramCounts(essays.index_ngrams(2))
+    def fit(self, essays: Essays) -> Self:
+        """Count the essays that use each word and bigram."""
+        self.n_essays_ = essays.n_essays
+        self.words_: NgramCounts = essays.index_ngrams(1).at_least(1)
+        self.bigrams_: NgramCounts = essays.index_ngrams(2)
+        return self.blur_bigrams()
 
-    def look_up(self, essays: TokenizedEssays, *, training: bool) -> WordFrequencies:
+    def blur_bigrams(self) -> Self:
+        """Shorten the bigrams' hashes, so that they do not give the essays away."""
+        share = max(_FALSE_SHARE, _FALSE_SUCCESSORS / (len(self.words_.hashes) + 1))
+        n_bits = int(len(self.bigrams_.hashes) / share).bit_length()
+        self.bigrams_ = self.bigrams_.shortened(n_bits)
+        return self
+
+    def transform(self, essays: Essays, *, held_out: bool = False) -> WordFrequencies:
         """Look up each word of ``essays``.
 
-        ``training`` says that these are the scored essays. Each is then left out of
+        ``held_out`` says that these are the scored essays. Each is then left out of
         its own counts, so that it looks as an unseen essay would.
         """
         (words, _), (bigrams, is_bigram) = essays.ngrams(1), essays.ngrams(2)
-        bigram_df = self.bigrams.document_frequencies(bigrams) - training
-        word_df = self.words.document_frequencies(words) - training
+        bigram_df = self.bigrams_.document_frequencies(bigrams) - held_out
+        word_df = self.words_.document_frequencies(words) - held_out
         return WordFrequencies(
-            n_documents=self.n_essays - training,
+            n_documents=self.n_essays_ - held_out,
             word_df=word_df,
             bigram_df=np.maximum(bigram_df, 0) * is_bigram,
             is_bigram=is_bigram,
@@ -54,13 +70,13 @@ class DocumentFrequencies:
 
 
 def without_own_group(
-    frequencies: WordFrequencies, essays: TokenizedEssays, groups: Indices
+    frequencies: WordFrequencies, essays: Essays, groups: Indices
 ) -> WordFrequencies:
     """Take each training essay's whole group, not just itself, out of its counts."""
 
     def among_others(df: Indices, n: int, is_new: Mask) -> Indices:
         numbers, _ = factorize(
-            with_essay(essays.ngrams(n)[0], groups[essays.word_essays])
+            with_text(essays.ngrams(n)[0], groups[essays.word_essays])
         )
         in_group = np.bincount(numbers, is_new).astype(np.intp)[numbers]
         return (df + 1 - in_group.clip(1)).clip(0)
@@ -72,10 +88,10 @@ def without_own_group(
     )
 
 
-def _is_first(hashes: Hashes, essays: TokenizedEssays) -> Mask:
+def _is_first(hashes: Hashes, essays: Essays) -> Mask:
     """Mark the first occurrence of each hash in each essay."""
     # Keys are numbered as they first appear, so each new one raises the maximum.
-    numbers, _ = factorize(with_essay(hashes, essays.word_essays))
+    numbers, _ = factorize(with_text(hashes, essays.word_essays))
     first = np.ones(len(numbers), bool)
     first[1:] = numbers[1:] > np.maximum.accumulate(numbers)[:-1]
     return first

@@ -7,30 +7,31 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.base import BaseEstimator, RegressorMixin, clone
 from sklearn.metrics import r2_score
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from sklearn_lsa.archive import FilePath
-from sklearn_lsa.embedding import VectorizerMixin
-from sklearn_lsa.grading import storage
+from sklearn_lsa.arrays import Scores
+from sklearn_lsa.embedding import VectorizerMixin, fitted_vectorizer
 from sklearn_lsa.grading.feedback.explanation import Explanation, explain_essay
 from sklearn_lsa.grading.feedback.student import Feedback, write_feedback
+from sklearn_lsa.grading.fitted import FittedGrader, Graded
 from sklearn_lsa.grading.inputs import (
     MAX_ESSAYS,
     EssayRows,
     InputColumns,
-    prompt_key,
     trait_columns,
 )
-from sklearn_lsa.grading.prompts.models import GradedEssays, GraderModel
-from sklearn_lsa.grading.prompts.training_set import read_training_set
 from sklearn_lsa.grading.review.assessment import as_marks, assessment_table
 from sklearn_lsa.grading.review.drift import Drift, measure_drift
-from sklearn_lsa.parameters import check_choice, check_sample_weight
+from sklearn_lsa.grading.storage import file, records
+from sklearn_lsa.grading.training import Training
+from sklearn_lsa.parameters import check_choice, check_count, check_sample_weight
 from sklearn_lsa.pickles import VersionedPickleMixin
-from sklearn_lsa.rating_scale import RatingScale, Scores
+from sklearn_lsa.rating_scale import RatingScale
+from sklearn_lsa.rating_scale.traits import UNNAMED, prompt_key
 from sklearn_lsa.text.documents import TextInputMixin, index_of
 from sklearn_lsa.text.tally import Tokenizer
 
@@ -47,7 +48,7 @@ class EssayGrader(
     Parameters
     ----------
     vectorizer : text transformer, default=None
-        The semantic space. None is LSA of up to 50 dimensions. An unfitted
+        The semantic space. None is LSA with ``n_components``. An unfitted
         transformer is cloned and fitted on the training essays. Pass one trained on
         other text as ``FrozenEstimator(vectorizer)``.
     source : str, list of str or dict, default=None
@@ -56,6 +57,9 @@ class EssayGrader(
     score_range : (float, float) or dict, default=None
         The smallest and largest score; by default, those of the training essays. A
         dict gives them by trait, by prompt, or by one within the other.
+    n_components : int, default=50
+        The most dimensions of the default space, which also has no more than one for
+        every ten scored essays. A ``vectorizer`` has its own.
     levels : sequence or dict, default=None
         The scale from worst to best, as numbers or names; a dict as for
         ``score_range``. An ordered Categorical ``y`` does the same. By default the
@@ -106,6 +110,7 @@ class EssayGrader(
         source: Any = None,
         score_range: Any = None,
         *,
+        n_components: int = 50,
         levels: Any = None,
         encoder: Any = None,
         text_column: Hashable | None = None,
@@ -115,6 +120,7 @@ class EssayGrader(
         self.vectorizer = vectorizer
         self.source = source
         self.score_range = score_range
+        self.n_components = n_components
         self.levels = levels
         self.encoder = encoder
         self.text_column = text_column
@@ -138,22 +144,20 @@ class EssayGrader(
         self : object
             The fitted grader.
         """
-        columns = InputColumns.of(
-            self.text_column, self.prompt_column, self.feature_columns
-        )
+        check_count(self.n_components, "n_components")
+        labels = () if self.feature_columns is None else self.feature_columns
+        features = np.ravel(np.array(labels, object)).tolist()
+        columns = InputColumns(self.text_column, self.prompt_column, features)
         essays = columns.read(X, MAX_ESSAYS)
-        training = read_training_set(
-            essays,
-            trait_columns(y, len(essays.texts)),
-            check_sample_weight(sample_weight, len(essays.texts)),
-            source=self.source,
-            levels=self.levels,
-            score_range=self.score_range,
-            vectorizer=self.vectorizer,
-            encoder=self.encoder,
-        )
-        model, held_out = training.fit()
-        self._set_fitted(model, columns, training.encoder)
+        marks = trait_columns(y, len(essays.texts))
+        weights = check_sample_weight(sample_weight, len(essays.texts))
+        encoder = self.encoder
+        if hasattr(encoder, "fit"):
+            encoder = clone(encoder).fit(essays.texts)
+        encoder = None if encoder is None else fitted_vectorizer(encoder)
+        settings = self.get_params(deep=False) | {"encoder": encoder}
+        fitted, held_out = Training(essays, marks, weights, settings).fit(columns)
+        self._set_fitted(fitted, encoder)
         if (unused := np.asarray(np.isnan(held_out).all(axis=1))).any():
             held_out[unused] = self._predict_numbers(essays.take(unused))
         self.held_out_scores_ = held_out if held_out.shape[1] > 1 else held_out[:, 0]
@@ -177,8 +181,8 @@ class EssayGrader(
         essays = self._read(X)
         numbers = self._predict_numbers(essays)
         marks = {
-            trait: as_marks(self._model, essays, trait, column)
-            for trait, column in zip(self._model.traits, numbers.T, strict=True)
+            trait: as_marks(self._fitted, essays, trait, column)
+            for trait, column in zip(self._fitted.traits, numbers.T, strict=True)
         }
         if len(marks) == 1:
             return marks.popitem()[1]
@@ -209,14 +213,14 @@ class EssayGrader(
         weights = check_sample_weight(sample_weight, len(essays.texts))
         marks, results = trait_columns(y, len(essays.texts)), []
         columns = (
-            [marks[t] for t in self._model.traits]
-            if set(marks) == set(self._model.traits)
+            [marks[t] for t in self._fitted.traits]
+            if set(marks) == set(self._fitted.traits)
             else marks.values()
         )
         for trait, column, predicted in zip(
-            self._model.traits, columns, self._predict_numbers(essays).T, strict=True
+            self._fitted.traits, columns, self._predict_numbers(essays).T, strict=True
         ):
-            for scale, rows in self._model.rows_by_scale(essays, trait).items():
+            for scale, rows in self._fitted.rows_by_scale(essays, trait).items():
                 true = scale.to_numbers(column.iloc[rows])
                 if (rated := ~np.isnan(true)).any():
                     rows = rows[rated]
@@ -250,7 +254,7 @@ class EssayGrader(
             ``<trait>_risk`` in place of the first three, and ``risk`` is their mean.
         """
         essays = self._read(X, MAX_ESSAYS)
-        table = assessment_table(self._model, essays, self._grade(essays))
+        table = assessment_table(self._fitted, essays, self._grade(essays))
         return table if (index := index_of(X)) is None else table.set_axis(index)
 
     def explain(self, text: Any, prompt: Hashable | None = None) -> Explanation:
@@ -270,10 +274,10 @@ class EssayGrader(
             better essays use. It prints as a short summary.
         """
         check_is_fitted(self)
-        essays = self._columns.read_one(text, prompt)
+        essays = self._fitted.columns.read_one(text, prompt)
         (graded,) = self._grade(essays)
-        assessed = assessment_table(self._model, essays, [graded]).iloc[0]
-        return explain_essay(graded, self._model.traits, assessed)
+        assessed = assessment_table(self._fitted, essays, [graded]).iloc[0]
+        return explain_essay(graded, self._fitted.traits, assessed)
 
     def feedback(self, text: Any, prompt: Hashable | None = None) -> Feedback:
         """Write feedback for a student. It holds nothing of any other student's.
@@ -292,7 +296,7 @@ class EssayGrader(
             better essays have. It prints as a short note.
         """
         check_is_fitted(self)
-        (graded,) = self._grade(self._columns.read_one(text, prompt), warn=True)
+        (graded,) = self._grade(self._fitted.columns.read_one(text, prompt), warn=True)
         return write_feedback(graded)[0]
 
     def feedback_for_all(self, X: Any) -> list[Feedback]:
@@ -330,7 +334,7 @@ class EssayGrader(
             score a sample, and check agreement again.
         """
         batches = self._grade(self._read(X))
-        return measure_drift(batches, self._model.traits)
+        return measure_drift(batches, self._fitted.traits)
 
     def rating_scale(
         self, trait: Hashable | None = None, prompt: Hashable | None = None
@@ -352,13 +356,10 @@ class EssayGrader(
         check_is_fitted(self)
         if trait is not None:
             check_choice(str(trait), "trait", self.traits_)
-        name = self._model.traits[
-            0 if trait is None else self.traits_.index(str(trait))
-        ]
-        has_prompts = self._columns.prompt is not None
-        key = (None if prompt is None else prompt_key(prompt)) if has_prompts else ""
-        found = self._model.prompt_model(key).traits.get(name)
-        return found.scale.scale if found else None
+        column = 0 if trait is None else self.traits_.index(str(trait))
+        own = self._fitted.prompt(UNNAMED if prompt is None else prompt_key(prompt))
+        found = own.traits.get(self._fitted.traits[column])
+        return found.scale if found else None
 
     def save(
         self,
@@ -379,14 +380,10 @@ class EssayGrader(
             Plain values of your own, which come back as ``metadata_``.
         """
         check_is_fitted(self)
-        state = {
-            "parameters": self.get_params(deep=False) | {"encoder": self.encoder_},
-            "columns": vars(self._columns),
-            "model": self._model,
-            "held_out": self.held_out_scores_,
-            "metadata": self.metadata_ if metadata is None else metadata,
-        }
-        storage.write_grader(path, state, keep_texts=keep_texts)
+        parameters = self.get_params(deep=False) | {"encoder": self.encoder_}
+        metadata = self.metadata_ if metadata is None else metadata
+        saved = file.Saved(parameters, self._fitted, self.held_out_scores_, metadata)
+        file.write_grader(path, saved, keep_texts=keep_texts)
 
     @classmethod
     def load(
@@ -414,62 +411,62 @@ class EssayGrader(
         ValueError
             If the file is damaged, is of another kind, or needs a later release.
         """
-        state = storage.read_grader(path, encoder, tokenizer)
-        with storage.GRADER_FILE.reporting_damage(path):
-            grader = cls(**state["parameters"])
-            grader._set_fitted(
-                state["model"], InputColumns(**state["columns"]), grader.encoder
-            )
-            grader.held_out_scores_, grader.metadata_ = (
-                state["held_out"],
-                state["metadata"],
-            )
+        saved = file.read_grader(path, encoder, tokenizer)
+        with file.GRADER_FILE.reporting_damage(path):
+            grader = cls(**saved.parameters)
+            grader._set_fitted(saved.fitted, grader.encoder)
+        grader.held_out_scores_, grader.metadata_ = saved.held_out, saved.metadata
         return grader
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = super().__getstate__()
+        if "_fitted" in state:
+            state["_fitted"] = records.to_record(self._fitted)
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__({"n_components": 50} | state)  # 0.2.0 lacks it
+        if "_fitted" in state:
+            self._fitted: FittedGrader = records.from_record(state["_fitted"])
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.target_tags.multi_output = True
         return tags
 
-    def _set_fitted(
-        self, model: GraderModel, columns: InputColumns, encoder: Any
-    ) -> None:
-        self._model, self._columns, self.encoder_ = model, columns, encoder
-        self.vectorizer_ = model.pooled.transformer.vectorizer
-        self.traits_ = [trait or "score" for trait in model.traits]
+    def _set_fitted(self, fitted: FittedGrader, encoder: Any) -> None:
+        self._fitted, self.encoder_ = fitted, encoder
+        self.vectorizer_ = fitted.stages().features.meaning.space_
+        self.traits_ = [trait or "score" for trait in fitted.traits]
         self.prompts_ = [
-            name for name, each in model.prompts.items() if name and each.n_scored
+            name for name, p in fitted.prompts.items() if name and p.n_scored
         ]
         ranges = [
-            t.scale.scale.range
-            for p in model.prompts.values()
-            for t in p.traits.values()
+            t.scale.range for p in fitted.prompts.values() for t in p.traits.values()
         ]
         self.score_range_ = float(np.min(ranges)), float(np.max(ranges))
         self.metadata_: dict[str, Any] = {}
 
     def _read(self, X: Any, limit: float = np.inf) -> EssayRows:
         check_is_fitted(self)
-        return self._columns.read(X, limit)
+        return self._fitted.columns.read(X, limit)
 
-    def _grade(
-        self, essays: EssayRows, *, warn: bool = False
-    ) -> Iterator[GradedEssays]:
+    def _grade(self, essays: EssayRows, *, warn: bool = False) -> Iterator[Graded]:
         """Score essays; ``warn`` of a doubtful scale where no flag would show it."""
         for prompt in essays.prompts if warn else ():
-            traits = self._model.prompt_model(prompt).traits.values()
-            if not all(trait.scale.is_known for trait in traits):
+            traits = self._fitted.prompt(prompt).traits.values()
+            if not all(trait.is_scale_known for trait in traits):
                 warnings.warn(
                     f"Prompt {prompt!r} has no marks, and the other prompts' scales "
                     f"differ, so its scale is a guess. Fit with score_range="
                     f"{{{prompt!r}: (low, high)}}.",
                     stacklevel=4,
                 )
-        return self._model.grade(essays, self.encoder_)
+        return self._fitted.grade(essays, self.encoder_)
 
     def _predict_numbers(self, essays: EssayRows) -> Scores:
         numbers = np.full((len(essays.texts), len(self.traits_)), np.nan)
         for graded in self._grade(essays, warn=True):
             for trait, values in graded.numbers().items():
-                numbers[graded.rows, self._model.traits.index(trait)] = values
+                numbers[graded.rows, self._fitted.traits.index(trait)] = values
         return numbers

@@ -1,23 +1,21 @@
 """Check what users give the grader: essays, their prompts and measures, and traits."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+import warnings
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from itertools import compress
-from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from sklearn_lsa.grading.ngram_index import Indices
-from sklearn_lsa.rating_scale import Scores, check_scores
+from sklearn_lsa.arrays import Indices, Mask, Scores
+from sklearn_lsa.rating_scale.traits import UNNAMED, prompt_key, trait_table
 from sklearn_lsa.text.documents import check_documents
 
 MAX_ESSAY_CHARACTERS = 100_000
 MAX_ESSAYS = 200_000
-#: Stands for the prompt, or the trait, of a grader that has only one.
-UNNAMED = ""
 #: Traits are set beside these columns, in ``assess`` and ``explain``.
 _RESERVED = ("needs_review", "reasons", "risk", "row", "cosine", "text")
 
@@ -32,7 +30,7 @@ class EssayRows:
     #: A column for each of ``feature_columns``.
     measures: Scores
 
-    def take(self, kept: NDArray[np.bool_]) -> "EssayRows":
+    def take(self, kept: Mask) -> "EssayRows":
         """Return the marked rows."""
         new_rows = np.cumsum(kept) - 1
         prompts = {
@@ -50,16 +48,6 @@ class InputColumns:
     text: Hashable | None
     prompt: Hashable | None
     features: Sequence[Hashable]
-
-    @classmethod
-    def of(
-        cls, text: Hashable | None, prompt: Hashable | None, features: Any
-    ) -> "InputColumns":
-        """Take the grader's parameters. ``features`` may be None or one label."""
-        labels = (
-            [] if features is None else np.ravel(np.array(features, object)).tolist()
-        )
-        return cls(text, prompt, labels)
 
     def read(self, X: Any, limit: float = np.inf) -> EssayRows:
         """Read texts, or the named columns of a table."""
@@ -118,18 +106,7 @@ def check_essays(X: Any, limit: float = np.inf) -> list[str]:
 
 def trait_columns(y: Any, n_essays: int) -> dict[str, Any]:
     """Return the marks of each trait. A single column's trait is ``UNNAMED``."""
-    if not isinstance(y, Iterable) and not hasattr(y, "__array__"):
-        check_scores(y)
-    is_frame = isinstance(y, Mapping) or hasattr(y, "columns")
-    if hasattr(y, "column_names"):
-        y = y.to_pandas()
-    elif is_frame and not isinstance(y, Mapping | pd.DataFrame):
-        y = {name: np.asarray(y[name]) for name in y.columns}
-    elif not is_frame and not hasattr(y, "dtype"):
-        y = np.asarray(y) if hasattr(y, "__array__") else list(y)
-    table = pd.DataFrame(y)
-    if len(table) != n_essays:
-        raise ValueError(f"There are {n_essays} essays but {len(table)} scores in y.")
+    table = trait_table(y, "y", n_essays)
     names = [UNNAMED] if table.shape[1] == 1 else list(map(str, table.columns))
     if len(set(names) - set(_RESERVED)) < max(len(names), 1):
         raise ValueError(
@@ -139,25 +116,42 @@ def trait_columns(y: Any, n_essays: int) -> dict[str, Any]:
     return {name: table.iloc[:, number] for number, name in enumerate(names)}
 
 
-def prompt_key(label: Any) -> str:
-    """Name a prompt, so that 3, 3.0 and "3 " are the same one."""
-    is_whole = isinstance(label, Real) and float(label).is_integer()
-    return str(int(label) if is_whole else label).strip()
+def list_prompts(
+    rows: EssayRows, marks: dict[str, pd.Series], settings: dict[str, Any]
+) -> dict[str, Indices]:
+    """Give the rows of each prompt that has essays or that a setting names."""
+    traits = {*marks, *(own.name for own in marks.values())}
+    keys = {name: _keys(settings[name]) for name in ("source", "levels", "score_range")}
+    scale_keys = keys["levels"] | keys["score_range"]
+    named = keys["source"] | scale_keys - traits
+    if UNNAMED in rows.prompts and named:
+        raise ValueError(
+            f"source, levels or score_range has the key {min(named)!r}, which is "
+            "no column of y. If it is a prompt, pass prompt_column."
+        )
+    if both := scale_keys & set(marks) & set(rows.prompts):
+        raise ValueError(
+            f"The key {min(both)!r} of levels or score_range is both a trait and a "
+            "prompt. Give the columns of y other names."
+        )
+    for name, own in keys.items():
+        without_entry = {p.casefold(): p for p in rows.prompts.keys() - own}
+        for key in sorted(own - traits - rows.prompts.keys()):
+            for close in get_close_matches(key.casefold(), without_entry, 1):
+                warnings.warn(
+                    f"{name} names the prompt {key!r}, which has no essay, and not "
+                    f"{without_entry[close]!r}. Is that key mistyped?",
+                    stacklevel=4,
+                )
+    unseen = sorted({*named, UNNAMED} - rows.prompts.keys())
+    return rows.prompts | dict.fromkeys(unseen, np.empty(0, np.intp))
 
 
-def setting_for(setting: Any, *keys: str | None) -> Any:
-    """Look up a trait and a prompt in a setting that may be nested dicts."""
-    while isinstance(setting, Mapping):
-        by_key = {prompt_key(key): value for key, value in setting.items()}
-        setting = next((by_key[key] for key in keys if key in by_key), None)
-    return setting
-
-
-def keys_of(setting: Any) -> set[str]:
+def _keys(setting: Any) -> set[str]:
     """Return the traits and prompts that a setting names, at any depth."""
     if not isinstance(setting, Mapping):
         return set()
-    return set(map(prompt_key, setting)).union(*map(keys_of, setting.values()))
+    return set(map(prompt_key, setting)).union(*map(_keys, setting.values()))
 
 
 def _column(X: Any, name: Any) -> Any:

@@ -1,4 +1,4 @@
-"""Part an essay from the heading above it and the list of references below it."""
+"""Part an essay from the heading above it, and any signature and references below."""
 
 from typing import NamedTuple
 
@@ -53,6 +53,16 @@ _FOOTER = regex.compile(
     rf"(?:\[\d+\]\ |{_AUTHOR}).{{0,250}}(?:(?<=\.)\ \(\d{{4}}|,\ \d{{4}}[.,]).{{0,250}}"
     r"|(?:https?://|www\.)\S+|(?i:word\ count:?\ \d+|\(?\d+\ words\)?)\.?"
 )
+# A name at the very end, after any of the words that close a letter.
+_NAME = r"\p{Lu}[\p{L}'.-]{0,30}"
+_CLOSING = (
+    r"(?i:(?:yours )?(?:sincerely|faithfully|truly)(?: yours)?|(?:best |kind )?regards"
+    r"|signed|(?:written )?by|name)[,:]?\s+|- "
+)
+_SIGNATURE = regex.compile(
+    rf"(?r)(?<=[\p{{Term}}\"]\s+|[\n\u2029])(?P<closing>{_CLOSING})?"
+    rf"(?!{_CLOSING})(?P<name>{_NAME}(?: {_NAME}){{0,3}})\s*"
+)
 _BULLET = regex.compile(r"(?m)^\ *+[-*•]\ (?!\d)")
 
 
@@ -61,27 +71,29 @@ class Layout(NamedTuple):
 
     heading: list[str]
     body: str
+    signature: list[str]
     references: list[str]
 
 
 def split_layout(text: str) -> Layout:
-    r"""Clean an essay, and set aside its heading and its references.
+    r"""Clean an essay, and set aside its heading, its signature and its references.
 
     Examples
     --------
     >>> split_layout("Name: A. Student\nDate: 3/5/2026\nIt pumps blood.")
     Layout(heading=['Name: A. Student', 'Date: 3/5/2026'], body='It pumps blood.',
-           references=[])
+           signature=[], references=[])
     """
     text = fold_typography(clean_text(text))
     if "\n" not in text and "\u2029" not in text:
-        return Layout([], text, [])
+        return Layout([], *_cut_signature(text), [])
     text, references = _cut_references(text)
+    text, signature = _cut_signature(text)
     found = list(_LINE.finditer(text))
     lines = [line[0].rstrip() for line in found]
     if n_heading := _count_heading_lines(lines):
         text = text[found[n_heading].start() :]
-    return Layout(lines[:n_heading], _BULLET.sub("\n", text), references)
+    return Layout(lines[:n_heading], _BULLET.sub("\n", text), signature, references)
 
 
 def _count_heading_lines(lines: list[str]) -> int:
@@ -116,6 +128,22 @@ def _count_heading_lines(lines: list[str]) -> int:
         if fits and sum(lengths[n:]) >= needed:
             n_heading = n
     return n_heading
+
+
+def _cut_signature(text: str) -> tuple[str, list[str]]:
+    """Cut out the name that ends an essay, unless it may be the answer itself."""
+    if not (found := _SIGNATURE.match(text)):
+        return text, []
+    body, name = text[: found.start()], found["name"]
+    is_own_line = body.rstrip(" ").endswith(("\n", "\u2029")) and name[-1] != "."
+    # "By Newton's Law." closes no letter, and neither does a list's last item.
+    is_signed = found["closing"] and "," in found["closing"]
+    is_name = (is_own_line or (found["closing"] and name[-1] != ".")) and " " in name
+    is_name = is_name and body.rstrip().endswith((*'.!?"',)) and name not in body
+    needed = _MIN_BODY_WORDS[1 if is_signed else 0]
+    if (is_signed or is_name) and len(_WORD.findall(body)) >= needed:
+        return body, [" ".join(found[0].split())]
+    return text, []
 
 
 def _cut_references(text: str) -> tuple[str, list[str]]:

@@ -1,7 +1,6 @@
 """The raters' scale, and checking, calibrating and comparing scores on it."""
 
 from sklearn_lsa.rating_scale.checks import (
-    Scores,
     check_ratings,
     check_score_range,
     check_scores,
@@ -14,7 +13,6 @@ __all__ = [
     "DECIMALS",
     "OutlierWarning",
     "RatingScale",
-    "Scores",
     "check_ratings",
     "check_score_range",
     "check_scores",

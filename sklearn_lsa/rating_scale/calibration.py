@@ -1,13 +1,20 @@
-"""Map features of essays onto the raters' scale, by piecewise linear regression."""
+"""Map measures of essays onto the raters' scale, by piecewise linear regression."""
 
 import numpy as np
 from scipy.optimize import nnls
 
-from sklearn_lsa.rating_scale.checks import Scores
+from sklearn_lsa.arrays import Scores
 
 _MIN_ESSAYS_PER_SEGMENT = 150
 _MAX_SEGMENTS = 4
 _ROUNDING_ERROR = 1e-9
+# An end of the scale is made reachable if raters give it this often, and at this rate.
+_MIN_MARKS_AT_END = 3
+_MIN_SHARE_AT_END = 0.01
+# The machine then gives it at least this part as often as they do.
+_MIN_REACH = 0.5
+# Only this share of the essays, next to the end, is moved for that.
+_TAIL = 0.15
 
 
 def calibrate(
@@ -56,4 +63,37 @@ def split_at_knots(features: Scores, knots: list[Scores]) -> Scores:
             np.clip(column[:, np.newaxis], [-np.inf, *bends], [*bends, np.inf])
             for column, bends in zip(features.T, knots, strict=True)
         ]
+    )
+
+
+def end_stretches(scores: Scores, marks: Scores, levels: Scores) -> Scores:
+    """Return rows of (start, extra slope) that bring the lowest and top level in reach.
+
+    Held-out ``scores`` have thinner tails than ``marks``, so the machine might never
+    give a level that raters give to one essay in thirty.
+    """
+    stretches = np.zeros((2, 2))
+    for end, sign in enumerate((-1, 1)) if len(levels) > 2 else ():
+        below, top = np.sort(sign * levels)[-2:]
+        boundary = (below + top) / 2
+        at_end = sign * marks > boundary
+        if (
+            at_end.sum() >= _MIN_MARKS_AT_END
+            and _MIN_SHARE_AT_END <= at_end.mean() < _TAIL
+        ):
+            start, reach = np.quantile(
+                sign * scores, [1 - _TAIL, 1 - _MIN_REACH * at_end.mean()]
+            )
+            if start < reach < boundary:
+                stretches[end] = sign * start, (boundary - reach) / (reach - start)
+    return stretches
+
+
+def stretch_ends(scores: Scores, stretches: Scores) -> Scores:
+    """Apply the result of ``end_stretches``."""
+    (low, low_slope), (high, high_slope) = stretches
+    return (
+        scores
+        + low_slope * np.minimum(scores - low, 0)
+        + high_slope * np.maximum(scores - high, 0)
     )

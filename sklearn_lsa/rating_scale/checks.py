@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Scores = NDArray[np.float64]
+from sklearn_lsa.arrays import Scores
 
 
 def declared_levels(y: Any) -> list[Any] | None:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import stats
 
-from sklearn_lsa.rating_scale.checks import Scores
+from sklearn_lsa.arrays import Scores
 
 #: Marks are compared at this many decimals.
 DECIMALS = 9

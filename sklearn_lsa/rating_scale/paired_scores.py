@@ -5,15 +5,16 @@ from typing import Any
 
 import numpy as np
 
+from sklearn_lsa.arrays import Scores
 from sklearn_lsa.parameters import check_number, check_sample_weight
 from sklearn_lsa.rating_scale.checks import (
-    Scores,
     check_score_range,
     check_scores,
     declared_levels,
 )
 from sklearn_lsa.rating_scale.inference import even_levels
 from sklearn_lsa.rating_scale.scale import RatingScale
+from sklearn_lsa.rating_scale.traits import trait_table
 
 # With fewer distinct scores, clipping to their range would make most predictions right.
 _MIN_LEVELS_TO_CLIP = 3
@@ -161,7 +162,8 @@ def _read(
     y_true: Any, y_pred: Any, levels: Any, sample_weight: Any
 ) -> Iterator[tuple[Scores, Scores, Scores, RatingScale | None]]:
     """Yield each trait's rated rows and their weights, and its scale if declared."""
-    trues, predictions = _columns(y_true), _columns(y_pred)
+    trues: Any = dict(trait_table(y_true, "y_true").items())
+    predictions: Any = dict(trait_table(y_pred, "y_pred").items())
     if len(trues) != len(predictions):
         raise ValueError(
             f"y_true has {len(trues)} columns and y_pred has {len(predictions)}; they "
@@ -213,13 +215,3 @@ def match_columns(traits: Collection[Any], columns: Collection[Any]) -> list[Any
         shared = {name for name in shared if isinstance(name, str)}
     others = (name for name in columns if name not in shared)
     return [trait if trait in shared else next(others) for trait in traits]
-
-
-def _columns(y: Any) -> dict[Any, Any]:
-    """Return a table's columns by name or position; any other ``y`` is one column."""
-    if hasattr(y, "iloc"):
-        return dict(y.items()) if y.ndim == 2 else {y.name or 0: y}
-    if np.ndim(y) != 2:
-        return {0: y}
-    # In a list of names and numbers, NumPy would turn the numbers into text.
-    return dict(enumerate(np.asarray(y, None if hasattr(y, "dtype") else object).T))

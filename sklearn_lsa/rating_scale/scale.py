@@ -8,9 +8,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from sklearn_lsa.arrays import Scores
 from sklearn_lsa.rating_scale import inference
 from sklearn_lsa.rating_scale.checks import (
-    Scores,
     as_number,
     check_score_range,
     check_scores,

@@ -13,10 +13,11 @@ from sklearn_lsa.embedding.nested import refuse_lost_training
 from sklearn_lsa.folds import check_rows
 from sklearn_lsa.rating_scale import check_scores
 from sklearn_lsa.rating_scale.paired_scores import match_columns
+from sklearn_lsa.rating_scale.traits import trait_table
 from sklearn_lsa.report import bootstrap, page, tables, verdict
 from sklearn_lsa.report.assembly import assemble
 from sklearn_lsa.report.fitting import cross_predict
-from sklearn_lsa.report.inputs import Part, ReportInputs, as_table
+from sklearn_lsa.report.inputs import Part, ReportInputs
 from sklearn_lsa.text.documents import check_documents, index_of
 
 
@@ -188,10 +189,10 @@ class AgreementReport:
         >>> report.verdict
         'The machine meets every acceptance limit checked.'
         """
-        n_essays = len(as_table(y, "y"))
+        n_essays = len(trait_table(y, "y"))
         X = np.zeros(n_essays) if texts is None else check_documents(texts, "texts")
-        traits = as_table(y, "y", len(X)).columns
-        scores = as_table(predictions, "predictions", n_essays)
+        traits = trait_table(y, "y", len(X)).columns
+        scores = trait_table(predictions, "predictions", n_essays)
         if len(traits) != scores.shape[1]:
             raise ValueError(f"predictions must have {len(traits)} columns, like y.")
         scores = scores[match_columns(traits, scores.columns)].set_axis(traits, axis=1)

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sklearn_lsa.rating_scale import RatingScale, Scores
+from sklearn_lsa.arrays import Scores
+from sklearn_lsa.rating_scale import RatingScale
 from sklearn_lsa.rating_scale.paired_scores import PairedScores, weighted_prmse
 from sklearn_lsa.report.inputs import Part
 

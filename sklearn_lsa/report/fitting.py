@@ -12,7 +12,6 @@ from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import has_fit_parameter
 
 from sklearn_lsa.folds import Folds, Rows, Split, nested_models, setting, take
-from sklearn_lsa.grading.reuse import tokenize_once
 from sklearn_lsa.rating_scale import RatingScale, declared_levels
 from sklearn_lsa.report.inputs import ReportInputs
 
@@ -30,8 +29,7 @@ def cross_predict(estimator: Any, inputs: ReportInputs, n_jobs: Any) -> tuple[An
 
     jobs = (delayed(_score)(estimator, inputs, numbers, s) for s in inputs.splits)
     order = np.argsort(np.concatenate([test for _, test in inputs.splits]))
-    with tokenize_once(inputs.folds.texts or ()):
-        results = zip(*Parallel(n_jobs)(jobs), strict=True)
+    results = zip(*Parallel(n_jobs)(jobs), strict=True)
     scores, flags = (np.concatenate(folds)[order] for folds in results)
     return pd.DataFrame(scores, columns=traits), None if np.isnan(flags[0]) else flags
 

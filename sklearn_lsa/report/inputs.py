@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from sklearn_lsa.folds import Folds, count_rows, setting
-from sklearn_lsa.grading.inputs import prompt_key, setting_for
-from sklearn_lsa.grading.prompts.scales import group_by_marks
 from sklearn_lsa.parameters import check_sample_weight
 from sklearn_lsa.rating_scale import RatingScale, check_scores
 from sklearn_lsa.rating_scale.calibration import calibrate
+from sklearn_lsa.rating_scale.prompt_scales import group_by_marks
+from sklearn_lsa.rating_scale.traits import prompt_key, setting_for, trait_table
 from sklearn_lsa.report.raters import Raters, match_raters
 from sklearn_lsa.report.subgroups import check_subgroups
 
@@ -56,13 +56,17 @@ class ReportInputs:
         tie_breakers: Sequence[Any] = (),
     ) -> None:
         n_essays = count_rows(X)
-        self.y = as_table(y, "y", n_essays)
+        self.y = trait_table(y, "y", n_essays)
+        if n_essays < 2:
+            raise ValueError(f"A report needs at least 2 essays, got {n_essays}.")
         if ratings is not None and self.y.shape[1] == 1:
             ratings = {self.y.columns[0]: ratings}
         ratings = {} if ratings is None else ratings
         if not isinstance(ratings, Mapping) or set(ratings) - set(self.y):
             raise ValueError(f"ratings must be a dict by trait: {list(self.y)}.")
-        self._ratings = {t: as_table(ratings[t], "ratings", n_essays) for t in ratings}
+        self._ratings = {
+            t: trait_table(ratings[t], "ratings", n_essays) for t in ratings
+        }
         self.subgroups = check_subgroups(subgroups, n_essays)
         self.sample_weight = sample_weight
         weights = check_sample_weight(self.sample_weight, n_essays)
@@ -145,23 +149,6 @@ class ReportInputs:
         if raters and raters.factor > 1 and scale.levels and options["levels"] is None:
             scale = replace(scale, levels=raters.possible_sums(scale))
         return Part(labels, self._essays.iloc[rows].assign(human=scores), scale, raters)
-
-
-def as_table(values: Any, name: str, n_essays: int | None = None) -> pd.DataFrame:
-    """Return scores as a table with numbered rows, keeping ordered categories."""
-    values = values.to_pandas() if hasattr(values, "to_pandas") else values
-    if not isinstance(values, pd.DataFrame | pd.Series | pd.Categorical | Mapping):
-        values = np.asarray(values, object)
-        if values.ndim not in (1, 2):
-            raise ValueError(f"{name} must be a column or table of scores.")
-    table = pd.DataFrame(values).reset_index(drop=True).infer_objects()
-    if n_essays not in (None, n := len(table)):
-        raise ValueError(f"There are {n_essays} essays but {n} scores in {name}.")
-    if n < 2:
-        raise ValueError(f"A report needs at least 2 essays, got {n}.")
-    if table.columns.has_duplicates and name != "ratings":
-        raise ValueError(f"{name} has two columns of one name. Rename one.")
-    return table
 
 
 def describe(labels: Mapping[Any, Any]) -> str:

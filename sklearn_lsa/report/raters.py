@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from sklearn_lsa.arrays import Scores
 from sklearn_lsa.folds import Rows
-from sklearn_lsa.rating_scale import DECIMALS, RatingScale, Scores, check_ratings
+from sklearn_lsa.rating_scale import DECIMALS, RatingScale, check_ratings
 
 # A third reader may overrule the raters on some essays, but not on many.
 _MIN_SHARE_MATCHED = 0.8

@@ -8,8 +8,8 @@ import pandas as pd
 from numpy.linalg import norm
 from scipy import stats
 
+from sklearn_lsa.arrays import Scores
 from sklearn_lsa.folds import number_labels
-from sklearn_lsa.rating_scale import Scores
 from sklearn_lsa.rating_scale.paired_scores import PairedScores
 
 _MAX_LABELS = 200

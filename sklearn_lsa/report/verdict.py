@@ -18,6 +18,8 @@ ALPHA = 0.05
 # A smaller gap between two mean correlations is not worth a remark.
 _MIN_CORRELATION_GAP = 0.05
 
+_QWK = "QWK"
+_SINGLE_RATER_QWK = "QWK with a single rater"
 _BELOW_RATERS = "QWK minus the raters'"
 _COLUMNS = ["check", "value", "low", "high", "limit", "result", "clear"]
 
@@ -33,9 +35,9 @@ def check_limits(
         # A mean or sum of ratings is less noisy than one, and so easier to agree with.
         if raters is not None and raters.combined and n_double >= MIN_ESSAYS:
             qwk = figures["machine_vs_rater", "qwk"]
-            checks.append(("QWK with a single rater", *_check(qwk, n_double, MIN_QWK)))
+            checks.append((_SINGLE_RATER_QWK, *_check(qwk, n_double, MIN_QWK)))
         else:
-            checks.append(("QWK", *_check(figures["machine", "qwk"], n, MIN_QWK)))
+            checks.append((_QWK, *_check(figures["machine", "qwk"], n, MIN_QWK)))
         if raters is not None:
             gap, least = figures["qwk_minus", "raters"], -MAX_QWK_BELOW_RATERS
             checks.append((_BELOW_RATERS, *_check(gap, n_double, least)))
@@ -53,8 +55,8 @@ def check_limits(
 
 def has_passed(checks: pd.DataFrame) -> bool:
     """Tell if agreement could be judged, and no limit was missed."""
-    limits, results = checks["limit"].to_numpy(), checks["result"].to_numpy()
-    is_qwk = limits == f"at least {MIN_QWK:.2f}"
+    results = checks["result"].to_numpy()
+    is_qwk = checks.index.str.endswith((_QWK, _SINGLE_RATER_QWK))
     return "met" in results[is_qwk] and "missed" not in results
 
 

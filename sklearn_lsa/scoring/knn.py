@@ -12,13 +12,14 @@ from sklearn.utils import Tags
 from sklearn.utils.extmath import row_norms
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
+from sklearn_lsa.arrays import Scores
 from sklearn_lsa.parameters import (
     check_choice,
     check_count,
     check_sample_weight,
     refuse_texts,
 )
-from sklearn_lsa.rating_scale import RatingScale, Scores, check_scores, declared_levels
+from sklearn_lsa.rating_scale import RatingScale, check_scores, declared_levels
 from sklearn_lsa.rating_scale.calibration import calibrate, choose_knots, split_at_knots
 from sklearn_lsa.rating_scale.inference import rank_correlation
 from sklearn_lsa.scoring.neighbours import ScoredEssays

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
+from sklearn_lsa.arrays import Scores
 from sklearn_lsa.cosines import (
     cutoff_for_largest,
     divide_rows,
@@ -15,7 +16,6 @@ from sklearn_lsa.cosines import (
     row_batches,
     unit_rows,
 )
-from sklearn_lsa.rating_scale import Scores
 
 # Cosines this close differ by rounding alone.
 _COSINE_TOLERANCE = 1e-9

@@ -1,58 +1,55 @@
-"""Pair up essays that are copies or near copies, in linear time."""
-
-from typing import Any
+"""Find near copies: pairs of texts that share much of their distinctive wording."""
 
 import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
-from sklearn_lsa.text.ngrams import hash_ngrams, hash_strings
-from sklearn_lsa.text.sequences import WordSequences
+from sklearn_lsa.arrays import Hashes, Indices
+from sklearn_lsa.text.ngram_index import NgramCounts, NgramIndex, shorten, with_text
 
-#: Answers with fewer distinct bigrams than this may honestly coincide.
-MIN_BIGRAMS = 8
-_N_BINS = 128
-# An essay with one word in five replaced has about 0.45 with its original.
-_MIN_JACCARD = 0.35
-# A bigram in this many of a prompt's distinct essays is the task's own wording.
-_MIN_COMMON_ESSAYS, _MIN_COMMON_SHARE = 10, 0.25
-_EMPTY = np.iinfo(np.uint64).max
+#: The share of its n-grams that a near copy has from one other text.
+MIN_COPY_SHARE = 0.35
+# A passage in this many texts, none a near copy of another, is no one writer's own.
+_MIN_PASSAGE_DF = 3
+# One other n-gram in about 2 to this power matches some fingerprint by chance.
+_SPARE_BITS = 8
 
 
-def equal_pairs(keys: NDArray[Any], eligible: NDArray[np.bool_]) -> NDArray[np.intp]:
-    """Pair each eligible position with the next that has its key, as two rows."""
-    chain = np.flatnonzero(eligible)[np.argsort(keys[eligible], kind="stable")]
-    return np.array([chain[:-1], chain[1:]])[:, keys[chain[:-1]] == keys[chain[1:]]]
+def near_copies(
+    index: NgramIndex, max_df: int = 9, min_shared: int = 7
+) -> sparse.coo_array:
+    """Give each text a row, with an entry for each text that it is a near copy of.
 
-
-def copied_pairs(
-    words: WordSequences, order: NDArray[np.intp], prompts: NDArray[np.intp]
-) -> NDArray[np.intp]:
-    """Pair the positions in ``order`` of essays that share much of their wording.
-
-    This is one-permutation MinHash: the bigrams' hashes are dealt into bins, and the
-    share of bins with the same minimum estimates two essays' Jaccard similarity.
+    An n-gram in over ``max_df`` texts is the task's own wording. Leaving those out also
+    keeps the work linear. Short texts share under ``min_shared`` n-grams by chance.
     """
-    essays = np.repeat(np.argsort(order), np.diff(words.offsets))
-    tokens = hash_strings(words.words)[words.ids]
-    ((hashes, whole),) = hash_ngrams(tokens, essays, [2])
-    minima = np.full((len(order), _N_BINS), _EMPTY)
-    np.minimum.at(minima, (essays[whole], hashes[whole] % _N_BINS), hashes[whole])
-    eligible = np.count_nonzero(minima != _EMPTY, axis=1) >= MIN_BIGRAMS
-    pairs = [equal_pairs(minima.sum(axis=1), eligible)]
+    shared = index.postings[(index.counts > 1) & (index.counts <= max_df)]
+    pairs = sparse.coo_array(shared.T @ shared)
+    needed = np.maximum(MIN_COPY_SHARE * index.sizes(), min_shared)
+    pairs.data *= (pairs.data >= needed[pairs.row]) & (pairs.row != pairs.col)
+    pairs.eliminate_zeros()
+    return pairs
 
-    eligible[pairs[0][1]] = False
-    prompts = prompts[order]
-    n_distinct = np.bincount(prompts, eligible)[prompts]
-    too_common = np.maximum(_MIN_COMMON_ESSAYS, _MIN_COMMON_SHARE * n_distinct)
-    for column in minima.T:
-        ngrams = pd.factorize(column + prompts.astype(np.uint64))[0]
-        column[np.bincount(ngrams, eligible)[ngrams] >= too_common] = _EMPTY
-    filled = minima != _EMPTY
-    for column, has_ngram in zip(minima.T, filled.T, strict=True):
-        a, b = candidates = equal_pairs(column, eligible & has_ngram)
-        shared = np.count_nonzero((minima[a] == minima[b]) & filled[a], axis=1)
-        either = np.count_nonzero(filled[a] | filled[b], axis=1)
-        enough = np.maximum(_MIN_JACCARD * either, MIN_BIGRAMS)
-        pairs.append(candidates[:, shared >= enough])
-    return np.hstack(pairs)
+
+def originals(index: NgramIndex) -> Indices:
+    """Choose the first text of each group of near copies, such as drafts."""
+    groups = connected_components(near_copies(index), connection="strong")[1]
+    return np.unique(groups, return_index=True)[1]
+
+
+def shared_passages(index: NgramIndex) -> NgramCounts:
+    """Count the n-grams that several writers use, and forget all others."""
+    counts = index.postings @ np.isin(range(index.postings.shape[1]), originals(index))
+    return NgramCounts(index.hashes, counts, index.n_bits).at_least(_MIN_PASSAGE_DF)
+
+
+def fingerprint(hashes: Hashes, texts: Indices, n_texts: int) -> NgramIndex:
+    """Index a sample of the texts' n-grams by short hashes.
+
+    Several matches show a copy. Millions of phrases have each hash, so it cannot be
+    turned back into words.
+    """
+    n_bits = len(hashes).bit_length() + _SPARE_BITS
+    return NgramIndex.from_keys(
+        with_text(shorten(hashes, n_bits), texts), n_texts, n_bits
+    )

@@ -6,7 +6,7 @@ from hashlib import blake2b
 import numpy as np
 from numpy.typing import NDArray
 
-Hashes = NDArray[np.uint64]
+from sklearn_lsa.arrays import Hashes
 
 # Odd, so that multiplying by it spreads the bits of a hash but merges no two hashes.
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)

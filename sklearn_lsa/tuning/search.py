@@ -19,10 +19,8 @@ from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import check_consistent_length
 from tqdm import tqdm
 
-from sklearn_lsa import folds
+from sklearn_lsa import EssayGrader, folds
 from sklearn_lsa.embedding.nested import refuse_lost_training
-from sklearn_lsa.grading.grader import EssayGrader
-from sklearn_lsa.grading.reuse import tokenize_once
 from sklearn_lsa.parameters import check_count
 from sklearn_lsa.rating_scale import check_scores, declared_levels
 from sklearn_lsa.tuning.candidates import (
@@ -189,8 +187,7 @@ class DimensionSearchCV(GridSearchCV):
             splitter, [group.model for group in space_groups]
         )
         score_fold = partial(search_fold, X, X_tokenized, y, params, options)
-        with tokenize_once(splitter.texts or ()):
-            tables = self._search(score_fold, space_groups, sizes, splits)
+        tables = self._search(score_fold, space_groups, sizes, splits)
         candidates = tables[0].index.tolist()
         self.cv_results_ = join_folds(
             [points[n] | ({size_name: k} if k else {}) for n, k in candidates], tables

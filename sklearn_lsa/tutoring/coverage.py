@@ -13,6 +13,10 @@ from sklearn.base import (
 from sklearn.utils.validation import check_is_fitted
 
 from sklearn_lsa.embedding import VectorizerMixin, fit_vectorizer
+from sklearn_lsa.matching.language import Language
+from sklearn_lsa.matching.matcher import Matcher
+from sklearn_lsa.matching.tokens import split_statements
+from sklearn_lsa.matching.wordings import Wordings
 from sklearn_lsa.parameters import check_choice, check_number
 from sklearn_lsa.pickles import VersionedPickleMixin
 from sklearn_lsa.space.vectorizer import LSAVectorizer
@@ -28,10 +32,6 @@ from sklearn_lsa.tutoring.encoders import (
     is_skip,
 )
 from sklearn_lsa.tutoring.evidence import check_rubric
-from sklearn_lsa.tutoring.matching.language import Language
-from sklearn_lsa.tutoring.matching.matcher import Matcher
-from sklearn_lsa.tutoring.matching.tokens import split_statements
-from sklearn_lsa.tutoring.matching.wordings import Wordings
 from sklearn_lsa.tutoring.rubric import Rubric
 
 

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from sklearn_lsa.matching.matcher import GrowingMatches, Reading
 from sklearn_lsa.parameters import check_choice
 from sklearn_lsa.pickles import VersionedPickleMixin
 from sklearn_lsa.span import Floats, coverage_from
 from sklearn_lsa.tutoring.evidence import MIN_NOTICED, write_hint
 from sklearn_lsa.tutoring.history import TurnHistory
-from sklearn_lsa.tutoring.matching.matcher import GrowingMatches, Reading
 from sklearn_lsa.tutoring.rubric import GrowingAnswer, Rubric
 
 # From best to worst.

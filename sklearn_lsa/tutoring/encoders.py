@@ -10,20 +10,20 @@ import numpy as np
 from scipy import sparse
 
 from sklearn_lsa.embedding import is_sum_of_words, unit_vectors
+from sklearn_lsa.matching.language import word_lists
+from sklearn_lsa.matching.word_vectors import (
+    NgramColumns,
+    one_each,
+    spell,
+    word_vectors,
+)
 from sklearn_lsa.span import Floats
 from sklearn_lsa.text.documents import check_documents, check_text, rows_of
 from sklearn_lsa.text.sentences import split_sentences
 from sklearn_lsa.text.sequences import WordSequences
 from sklearn_lsa.text.tally import read_words
 from sklearn_lsa.text.words import split_words
-from sklearn_lsa.tutoring.matching.language import word_lists
 from sklearn_lsa.tutoring.vectors import Vectors
-from sklearn_lsa.tutoring.word_vectors import (
-    NgramColumns,
-    one_each,
-    spell,
-    word_vectors,
-)
 
 Unit = Literal["auto", "sentence", "word"]
 

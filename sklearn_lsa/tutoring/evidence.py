@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 import regex
 
+from sklearn_lsa.matching.matcher import Matcher, Reading
+from sklearn_lsa.matching.matches import Matches
+from sklearn_lsa.matching.tokens import Indices
+from sklearn_lsa.matching.wordings import MIN_SAME_WORD, Wordings
 from sklearn_lsa.span import Floats
 from sklearn_lsa.text.cleaning import clean_text
 from sklearn_lsa.text.words import split_words
-from sklearn_lsa.tutoring.matching.matcher import Matcher, Reading
-from sklearn_lsa.tutoring.matching.matches import Matches
-from sklearn_lsa.tutoring.matching.tokens import Indices
-from sklearn_lsa.tutoring.matching.wordings import MIN_SAME_WORD, Wordings
 from sklearn_lsa.tutoring.rubric import Rubric
 
 #: The gain, or the coverage by one turn, that a tutor should notice. The paper calls

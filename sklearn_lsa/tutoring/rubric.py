@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sklearn_lsa.matching.matcher import Matcher
+from sklearn_lsa.matching.tokens import Indices, owners_of
+from sklearn_lsa.matching.word_vectors import NgramColumns
 from sklearn_lsa.pickles import VersionedPickleMixin
 from sklearn_lsa.span import Floats, Span, coverage_from
 from sklearn_lsa.text.batches import batch_by_size
 from sklearn_lsa.tutoring.encoders import Contributions, TextEncoder, VectorEncoder
-from sklearn_lsa.tutoring.matching.matcher import Matcher
-from sklearn_lsa.tutoring.matching.tokens import Indices, owners_of
 from sklearn_lsa.tutoring.projection import count_negative, passes_gate, project
 from sklearn_lsa.tutoring.vectors import GroupProducts, Vectors
-from sklearn_lsa.tutoring.word_vectors import NgramColumns
 
 #: Memory grows with the square of the contributions that count in one answer.
 MAX_CONTRIBUTIONS = 3000

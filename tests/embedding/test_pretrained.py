@@ -1,8 +1,10 @@
 """Most tests use a tiny random model; those of accuracy use a small real one."""
 
 import json
+import lzma
 import pickle
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -19,7 +21,7 @@ from sklearn_lsa.cli.app import app
 from sklearn_lsa.embedding.pretrained import cache, files
 from sklearn_lsa.embedding.pretrained.int8 import supports_int8
 from sklearn_lsa.embedding.pretrained.model import LanguageModel
-from sklearn_lsa.grading.storage import GRADER_FILE
+from sklearn_lsa.grading.storage.file import GRADER_FILE
 
 SMALL_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 WIDTH = 32
@@ -354,14 +356,17 @@ def test_a_grader_encodes_each_essay_once(tiny, heart, encoded):
     assert len(encoded) == len(set(encoded)) >= len(set(heart.essays)) / 2
 
 
-def test_a_file_that_names_no_pooling_uses_the_mean(tiny, heart, tmp_path):
-    grader = EssayGrader(encoder=PretrainedEncoder(tiny, pooling="mean"))
-    grader.fit(heart.essays[:40], heart.scores[:40]).save(path := tmp_path / "grader")
-    header, arrays = GRADER_FILE.read(path)
-    del header["encoder"]["pooling"]
-    GRADER_FILE.write(path, header | {"version": 1}, arrays)
-    loaded = EssayGrader.load(path)
-    assert_allclose(loaded.predict(heart.essays), grader.predict(heart.essays))
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_released_grader_with_an_encoder_gives_its_scores(version, tmp_path):
+    folder, path = Path(__file__).parents[1] / "released/0.2.0", tmp_path / "grader"
+    path.write_bytes(lzma.decompress((folder / "encoder.grader.xz").read_bytes()))
+    if version == 1:
+        header, arrays = GRADER_FILE.read(path)
+        del header["encoder"]["pooling"]
+        GRADER_FILE.write(path, header | {"version": 1}, arrays)
+    texts = pd.read_csv(folder / "essays.csv", keep_default_na=False)["text"]
+    expected = pd.read_csv(folder / "encoder.csv")["unrounded"]
+    assert_allclose(EssayGrader.load(path).predict(texts), expected, atol=1e-3)
 
 
 def test_the_commands_train_and_score_with_an_encoder(tiny, heart, tmp_path, encoded):

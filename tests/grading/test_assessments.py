@@ -1,5 +1,7 @@
 """Traits, prompts, users' measures and weights."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -124,6 +126,22 @@ def test_small_and_unseen_prompts_borrow_and_get_wider_intervals(heart):
         widths[prompt] = (found["high"] - found["low"]).mean()
     assert widths["new"] > widths["a"]
     assert grader.prompts_ == ["a", "b", "tiny"]
+
+
+def test_a_new_prompts_own_words_do_not_lower_its_scores(heart):
+    def on_prompt(number, text):
+        # Each prompt has its own names for the things in it.
+        return re.sub(r"\b[a-z]{6,}", lambda word: "qxzjkw"[number] * 2 + word[0], text)
+
+    prompts = np.arange(150) % 5
+    X = on_prompts(heart, prompts).assign(
+        text=list(map(on_prompt, prompts, heart.essays))
+    )
+    grader = EssayGrader(**BY_PROMPT).fit(X[:100], heart.scores[:100])
+    new = X[100:].assign(
+        prompt="new", text=[on_prompt(5, t) for t in heart.essays[100:]]
+    )
+    assert abs(np.mean(grader.predict(new) - heart.scores[100:])) < 0.25
 
 
 def test_a_prompt_does_not_borrow_from_one_that_rewards_other_things(heart):

@@ -2,13 +2,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import GridSearchCV, KFold
 
 from sklearn_lsa import EssayGrader, LSAVectorizer
 from sklearn_lsa.grading import essays
-from sklearn_lsa.grading.model.regressor import EssayRegressor
+from sklearn_lsa.grading.model import regressor
 from sklearn_lsa.metrics import quadratic_weighted_kappa, qwk_scorer
 
 UNRELATED = (
@@ -28,6 +29,28 @@ def test_shuffled_scores_leave_nothing_to_find(heart):
     scores = np.random.default_rng(0).permutation(heart.scores)
     held_out = EssayGrader().fit(heart.essays, scores).held_out_scores_
     assert abs(quadratic_weighted_kappa(scores, held_out)) < 0.2
+
+
+def test_an_essays_own_mark_has_no_part_in_the_blend_that_scores_it(monkeypatch):
+    rng, seen = np.random.default_rng(0), []
+    fit_shares = regressor.fit_shares
+
+    def record(votes, targets, weights, n_ridges):
+        seen.append((weights > 0, fit_shares(votes, targets, weights, n_ridges), votes))
+        return seen[-1][1]
+
+    monkeypatch.setattr(regressor, "fit_shares", record)
+    features = {
+        "wording": sparse.csr_array(rng.integers(2, size=(40, 30), dtype=np.int32)),
+        "meaning": rng.normal(size=(40, 3)),
+        "form": rng.normal(size=(40, 10)),
+        "measures": np.empty((40, 0)),
+    }
+    model, targets = regressor.EssayRegressor(), rng.normal(size=(40, 1))
+    held_out, _ = model.fit_predict(features, targets, np.ones(40), np.ones(40))
+    for essay, score in enumerate(held_out - model.means_):
+        ((shares, votes),) = [(s, v) for used, s, v in seen if not used[essay]]
+        assert_allclose(score, votes[:, essay, 0] @ shares)
 
 
 def test_twins_do_not_stand_in_for_each_other(heart):
@@ -51,10 +74,8 @@ def test_the_order_of_training_rows_does_not_matter(grader, heart, unseen):
 
 
 def test_landmarks_keep_the_scores(grader, heart, unseen, monkeypatch):
-    monkeypatch.setattr(
-        "sklearn_lsa.grading.prompts.training.EssayRegressor",
-        lambda: EssayRegressor(max_landmarks=80),
-    )
+    for module in "training", "model.regressor", "features.wording":
+        monkeypatch.setattr(f"sklearn_lsa.grading.{module}.MAX_LANDMARKS", 80)
     fewer = EssayGrader().fit(heart.essays[:110], heart.scores[:110])
     gaps = np.abs(fewer.predict(unseen) - grader.predict(unseen))
     assert 0 < gaps.mean() < 0.15
@@ -117,14 +138,19 @@ def test_other_spaces_serve(heart, unseen, kind):
     assert len(grader.explain(unseen[0]).nearest) == 10
 
 
-def test_dimensions_can_be_searched(heart):
+@pytest.mark.parametrize(
+    ("vectorizer", "name"),
+    [(None, "n_components"), (LSAVectorizer(), "vectorizer__n_components")],
+)
+def test_dimensions_can_be_searched(heart, vectorizer, name):
     search = GridSearchCV(
-        EssayGrader(LSAVectorizer()),
-        {"vectorizer__n_components": [2, 10]},
+        EssayGrader(vectorizer),
+        {name: [2, 6]},
         scoring=qwk_scorer,
         cv=KFold(2, shuffle=True, random_state=0),
     ).fit(heart.essays, heart.scores)
-    best = search.best_params_["vectorizer__n_components"]
+    best = search.best_params_[name]
+    assert len(set(search.cv_results_["mean_test_score"])) == 2
     assert search.best_estimator_.vectorizer_.n_components_ == best
 
 

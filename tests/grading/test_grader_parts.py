@@ -8,15 +8,16 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics.pairwise import rbf_kernel
 
-from sklearn_lsa.grading.essays import TokenizedEssays
-from sklearn_lsa.grading.features.wording import WordingKernel, index_wording
+from sklearn_lsa.grading.essays import Essays
+from sklearn_lsa.grading.features.wording import Wording
 from sklearn_lsa.grading.frequencies import DocumentFrequencies, without_own_group
+from sklearn_lsa.grading.model.errors import ErrorModel
+from sklearn_lsa.grading.model.kernel import _Overlap, split_postings
 from sklearn_lsa.grading.model.ridge import fit_ridge
 from sklearn_lsa.grading.model.trees import TreeSum
-from sklearn_lsa.grading.prompts.errors import ErrorModel
 from sklearn_lsa.text.words import split_words
 
-tokenize = TokenizedEssays.from_texts
+tokenize = Essays.from_texts
 
 
 @pytest.mark.parametrize("n_new", [1, 40])
@@ -31,9 +32,14 @@ def test_shared_ngrams_match_count_vectorizer(heart, n_new):
         return characters + [f"pair {sorted(pair)}" for pair in chain(*pairs)]
 
     held = CountVectorizer(analyzer=wording, binary=True).fit_transform(texts)
-    kernel = WordingKernel(index_wording(tokenize(texts[40:])))
-    shared = kernel.count_shared(index_wording(tokenize(texts[:n_new])))
-    assert_array_equal(shared, (held[:n_new] @ held[40:].T).toarray())
+    df, block = np.ravel(held[40:].sum(axis=0)), Wording()
+    postings = block.fit_transform(tokenize(texts[40:]), None).T.tocsr()
+    new = block.transform(tokenize(texts[:n_new]), None)
+    assert_array_equal(new.sum(axis=1), np.ravel(held[:n_new].sum(axis=1)))
+    kinds = df >= 10, (df >= 3) & (df < 10)
+    for part, kept in zip(split_postings(postings), kinds, strict=True):
+        expected = held[:n_new][:, kept] @ held[40:][:, kept].T
+        assert_array_equal(_Overlap(part)(new), expected.toarray())
 
 
 def test_held_out_predictions_match_refitting_without_each_essay_or_group():
@@ -74,20 +80,26 @@ def test_joined_trees_predict_as_their_forests_do():
     assert_allclose(joined.predict(X), sum(expected))
 
 
-def test_a_scored_essay_looks_as_it_would_unseen(heart):
+@pytest.fixture
+def exact_bigrams(monkeypatch):
+    monkeypatch.setattr(DocumentFrequencies, "blur_bigrams", lambda self: self)
+
+
+def test_a_scored_essay_looks_as_it_would_unseen(heart, exact_bigrams):
     essays = tokenize(heart.essays[:20])
-    own = DocumentFrequencies(essays).look_up(essays, training=True)
-    others = DocumentFrequencies(tokenize(heart.essays[1:20]))
-    unseen = others.look_up(tokenize(heart.essays[:1]), training=False)
+    own = DocumentFrequencies().fit(essays).transform(essays, held_out=True)
+    others = DocumentFrequencies().fit(tokenize(heart.essays[1:20]))
+    unseen = others.transform(tokenize(heart.essays[:1]), held_out=False)
     first = essays.word_essays == 0
     assert own.n_documents == unseen.n_documents
     assert_array_equal(own.word_df[first], unseen.word_df)
     assert_array_equal(own.bigram_df[first], unseen.bigram_df)
 
 
-def test_taking_and_joining_essays_keeps_their_words(heart):
-    parts = [tokenize(heart.essays[:5]), tokenize(["", *heart.essays[5:9]])]
-    taken = TokenizedEssays.concatenate(parts).take(np.array([7, 5, 2]))
+def test_taking_essays_keeps_their_words(heart):
+    taken = tokenize([*heart.essays[:5], "", *heart.essays[5:9]]).take(
+        np.array([7, 5, 2])
+    )
     expected = tokenize([heart.essays[6], "", heart.essays[2]])
     assert taken.texts == expected.texts
     assert_array_equal(taken.word_sentences, expected.word_sentences)
@@ -100,7 +112,7 @@ def test_intervals_hold_nine_scores_in_ten_and_risk_is_calibrated():
     marks = np.rint(scores + rng.normal(0, 0.5, 8000)).clip(0, 10)
     errors = ErrorModel(scores[:4000], marks[:4000], np.ones(4000), np.arange(11.0))
     scores, marks = scores[4000:], marks[4000:]
-    low, high = errors.interval(scores)
+    low, high = scores - errors.margin, scores + errors.margin
     assert 0.88 < np.mean((low <= marks) & (marks <= high)) < 0.92
     risk, wrong = errors.risk(scores, np.rint(scores)), np.rint(scores) != marks
     for half in risk > np.median(risk), risk <= np.median(risk):
@@ -112,11 +124,11 @@ def test_too_few_errors_give_the_whole_scale():
     assert ErrorModel(marks, marks, np.ones(5), marks).margin == 4
 
 
-def test_a_scored_essay_can_look_as_it_would_on_a_new_prompt(heart):
+def test_a_scored_essay_can_look_as_it_would_on_a_new_prompt(heart, exact_bigrams):
     essays, groups = tokenize(heart.essays[:20]), np.arange(20) // 5
-    own = DocumentFrequencies(essays).look_up(essays, training=True)
+    own = DocumentFrequencies().fit(essays).transform(essays, held_out=True)
     own = without_own_group(own, essays, groups)
-    others = DocumentFrequencies(tokenize(heart.essays[5:20]))
-    unseen = others.look_up(tokenize(heart.essays[:5]), training=False)
+    others = DocumentFrequencies().fit(tokenize(heart.essays[5:20]))
+    unseen = others.transform(tokenize(heart.essays[:5]), held_out=False)
     assert_array_equal(own.word_df[essays.word_essays < 5], unseen.word_df)
     assert_array_equal(own.bigram_df[essays.word_essays < 5], unseen.bigram_df)

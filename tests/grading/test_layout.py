@@ -59,7 +59,7 @@ def test_nothing_is_gained_by_writing_in_the_heading_or_references(graded):
     ],
 )
 def test_a_heading_is_set_aside(heading, body):
-    assert split_layout("\n".join([*heading, body])) == (heading, body, [])
+    assert split_layout("\n".join([*heading, body])) == (heading, body, [], [])
 
 
 @pytest.mark.parametrize(
@@ -74,6 +74,24 @@ def test_a_heading_is_set_aside(heading, body):
 def test_references_are_set_aside(references):
     layout = split_layout("\n".join([SHORT, *references]))
     assert (layout.body.strip(), layout.references) == (SHORT, references)
+
+
+@pytest.mark.parametrize(
+    "signature",
+    [
+        " Sincerely, Jo",
+        "\n\nYours truly,\nJo Doe",
+        "\nJo Doe",
+        " By Jo Doe",
+        "\n- Jo Doe\n",
+    ],
+)
+def test_a_signature_is_set_aside(signature):
+    layout = split_layout(LONG + signature)
+    assert (layout.body.strip(), layout.signature) == (
+        LONG,
+        [" ".join(signature.split())],
+    )
 
 
 def test_prose_after_the_references_still_counts():
@@ -108,7 +126,10 @@ def test_prose_after_the_references_still_counts():
         f"It was on 5 May 2010\nthat I knew\n{LONG}",
         f"I told Mrs. Teacher\nand Dr. Harvey\n{LONG}",
         "Sources:\nexample.com",
+        f"{LONG} By Newton's Second Law.",
+        f"{LONG}\nLeft Atrium\nLeft Ventricle",
+        f"{SHORT}\nWilliam Harvey",
     ],
 )
 def test_what_may_be_the_answer_is_kept(text):
-    assert split_layout(text) == ([], text, [])
+    assert split_layout(text) == ([], text, [], [])

@@ -40,6 +40,17 @@ def test_drift_notices_other_text(grader, heart):
     assert measures.set_index("measure")["drifted"]["unknown words"]
 
 
+def test_drift_allows_for_the_number_of_its_tests(heart):
+    X = pd.DataFrame({"text": heart.essays, "prompt": ["a", "b"] * 75})
+    grader = EssayGrader(text_column="text", prompt_column="prompt")
+    grader.fit(X[:60], heart.scores[:60])
+    new = X[60:][heart.scores[60:] > 2]
+    both = grader.drift(new).measures.query("prompt == 'a'")["p_value"]
+    alone = grader.drift(new.query("prompt == 'a'")).measures["p_value"]
+    assert 0 < both.iloc[0] < 1
+    assert both.iloc[0] == pytest.approx(2 * alone.iloc[0])
+
+
 def test_drift_names_a_prompt_without_scored_essays(heart):
     X = pd.DataFrame({"text": heart.essays, "prompt": ["a", "b"] * 75})
     grader = EssayGrader(text_column="text", prompt_column="prompt")

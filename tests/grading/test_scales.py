@@ -5,10 +5,10 @@ import pytest
 from numpy.testing import assert_allclose
 
 from sklearn_lsa import EssayGrader
-from sklearn_lsa.grading.prompts.calibration import end_stretches, stretch_ends
-from sklearn_lsa.grading.prompts.scales import group_by_marks
 from sklearn_lsa.metrics import quadratic_weighted_kappa
 from sklearn_lsa.rating_scale import OutlierWarning
+from sklearn_lsa.rating_scale.calibration import end_stretches, stretch_ends
+from sklearn_lsa.rating_scale.prompt_scales import group_by_marks
 
 
 def fit(heart, marks, n=90, **options):

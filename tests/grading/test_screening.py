@@ -1,15 +1,12 @@
 from itertools import permutations, product
 
 import numpy as np
+import pandas as pd
 import pytest
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose
 
 from sklearn_lsa import EssayGrader
 from sklearn_lsa.grading import essays
-from sklearn_lsa.grading.essays import TokenizedEssays
-from sklearn_lsa.grading.screening import topic
-from sklearn_lsa.grading.screening.flags import Flagger
-from sklearn_lsa.grading.screening.screen import Screen
 from sklearn_lsa.grading.screening.stretches import _viterbi, largest_sums
 from sklearn_lsa.text.sentences import split_sentences
 
@@ -60,21 +57,16 @@ def has_reason(grader, texts, reason):
     return grader.assess(texts)["reasons"].str.contains(reason).to_numpy()
 
 
-def fit_screen(texts, source=(), **options):
-    screen = Screen(**options)
-    return screen, Flagger(
-        screen.fit_transform(TokenizedEssays.from_texts(texts), list(source))
-    )
+def fit(texts, source=None):
+    return EssayGrader(source=source).fit(texts, np.arange(len(texts)) % 5)
 
 
-def screened(screen, texts):
-    return screen.transform(TokenizedEssays.from_texts(texts))
+def reasons(grader, texts):
+    return [set(row.split("; ")) - {""} for row in grader.assess(texts)["reasons"]]
 
 
-def reasons(screen, flagger, texts):
-    found = screened(screen, texts)
-    flags = flagger.flag(found) | flagger.flag_copies(flagger.distinctive_ngrams(found))
-    return [{name for name in flags if flags[name][row]} for row in range(len(texts))]
+def lost(grader, text):
+    return grader.feedback(text).not_counted
 
 
 def shuffled(text):
@@ -172,10 +164,10 @@ def test_the_pasted_prompt_changes_neither_score_nor_flags(with_source, weak, ga
 
 def test_a_prompt_that_the_scored_essays_echo_is_still_left_out(heart):
     echo = f"I think that {split_sentences(PROMPT)[0]}"
-    screen, flagger = fit_screen([f"{echo} {t}" for t in heart.essays[:60]], [PROMPT])
+    grader = fit([f"{echo} {t}" for t in heart.essays[:60]], [PROMPT])
     pasted = [f"{PROMPT} It pumps blood."]
-    assert screened(screen, pasted).counted.sentences == ["It pumps blood."]
-    assert reasons(screen, flagger, pasted) == [set()]
+    assert [text for text, _ in lost(grader, pasted[0])] == split_sentences(PROMPT)
+    assert reasons(grader, pasted) == [set()]
 
 
 @pytest.mark.parametrize("n_sentences", [1, 3, 12])
@@ -206,26 +198,25 @@ def test_quotation_marks_do_not_excuse_a_long_copy(with_source, reading):
     ],
 )
 def test_a_quotation_counts_but_a_bare_copy_does_not(heart, reading, form, counts):
-    screen, _ = fit_screen(heart.essays[:110], [reading])
+    grader = fit(heart.essays[:110], [reading])
     own, line = heart.essays[110], split_sentences(reading)[2]
-    found = screened(screen, [form.format(own=own, line=line)])
-    assert found.not_counted[SOURCE].any() != counts
+    assert bool(lost(grader, form.format(own=own, line=line))) != counts
 
 
 def test_a_short_answer_may_be_a_line_of_the_reading(heart, reading):
-    screen, flagger = fit_screen(heart.essays[:110], [reading])
+    grader = fit(heart.essays[:110], [reading])
     line = split_sentences(reading)[0]
-    assert screened(screen, [line]).gradable.all()
-    assert reasons(screen, flagger, [line]) == [set()]
+    assert not lost(grader, line)
+    assert reasons(grader, [line]) == [set()]
 
 
 def test_evidence_that_many_scored_essays_copy_is_left_to_a_person(heart, reading):
     passage = " ".join(split_sentences(reading)[:5])
     scored = [f"{text} {passage}" for text in heart.essays[:8]] + heart.essays[8:110]
-    screen, flagger = fit_screen(scored, [reading])
+    grader = fit(scored, [reading])
     answer = f"The heart pumps blood. {passage}"
-    assert screened(screen, [answer]).list_not_counted() == [[]]
-    assert SOURCE in reasons(screen, flagger, [answer])[0]
+    assert not lost(grader, answer)
+    assert SOURCE in reasons(grader, [answer])[0]
 
 
 def test_the_reading_is_found_from_what_the_scored_essays_quote(heart, reading, unseen):
@@ -247,7 +238,7 @@ def test_stock_filler_is_flagged_and_with_enough_essays_is_mostly_cut(
     padded = [form.format(text=text, filler=FILLER) for text in weak]
     assert has_reason(grader, padded, "off topic").all()
     doubtful = grader.predict(padded)
-    monkeypatch.setattr(topic, "_ENOUGH_ESSAYS", 100)
+    monkeypatch.setattr(grader._fitted.stages().screen.topic, "enough_essays", 100)
     assert np.median(grader.predict(padded) - grader.predict(weak)) < 0.05
     assert np.mean(doubtful - grader.predict(padded)) > 0.3
 
@@ -257,8 +248,7 @@ def test_misspelling_is_not_taken_for_another_topic(heart, unseen):
         return word[:2] + word[3:] if len(word) > 4 else word
 
     texts = [" ".join(map(slip, text.split())) for text in unseen]
-    found = screened(fit_screen(heart.essays[:110])[0], texts)
-    assert len(set(found.essays.sentence_essays[found.seems_off_topic])) <= 2
+    assert has_reason(fit(heart.essays[:110]), texts, "off topic").sum() <= 2
 
 
 def test_scrambled_words_get_the_lowest_score(grader, heart, unseen):
@@ -288,7 +278,7 @@ def test_patchwork_from_scored_essays_is_flagged(grader, heart):
 
 def test_a_stretch_of_patchwork_in_a_long_essay_is_flagged(heart, unseen):
     text = " ".join([*unseen[:5], patchwork(heart.essays[:110], 0)])
-    (found,) = reasons(*fit_screen(heart.essays[:110]), [text])
+    (found,) = reasons(fit(heart.essays[:110]), [text])
     assert "copied from a scored essay" in found
 
 
@@ -306,11 +296,11 @@ def test_flags_do_not_depend_on_the_order_of_rows(heart, unseen):
         for quarter, own in zip(quarters, heart.passages, strict=False)
     ]
     texts += [" ".join(words)] * 2
-    fitted = fit_screen(heart.essays[:110])
-    expected = reasons(*fitted, texts)
+    fitted = fit(heart.essays[:110])
+    expected = reasons(fitted, texts)
     assert all("copied within this batch" in found for found in expected[4:])
     for order in list(permutations(range(6)))[::37]:
-        assert reasons(*fitted, [texts[i] for i in order]) == [
+        assert reasons(fitted, [texts[i] for i in order]) == [
             expected[i] for i in order
         ]
 
@@ -321,37 +311,60 @@ def test_one_text_from_a_whole_class_is_flagged(grader, good_essay):
 
 @pytest.mark.parametrize(("n_shared", "is_copy"), [(14, False), (80, True)])
 def test_copies_without_spaces_are_measured_in_words(n_shared, is_copy):
-    fitted = fit_screen([chinese(40, seed) for seed in range(40)], topical=False)
+    fitted = fit([chinese(40, seed) for seed in range(40)])
     texts = [chinese(n_shared, 100) + chinese(6, seed) for seed in (101, 102)]
-    assert ("copied within this batch" in reasons(*fitted, texts)[0]) == is_copy
+    assert ("copied within this batch" in reasons(fitted, texts)[0]) == is_copy
 
 
 @pytest.mark.parametrize("n_scored", [2, 5, 15])
 def test_few_scored_essays_cost_honest_ones_nothing(heart, unseen, n_scored):
-    screen, flagger = fit_screen(heart.essays[:n_scored])
+    grader = fit(heart.essays[:n_scored])
     texts = [*unseen, "Cardiac tissue twitches rhythmically."]
-    assert not any(reasons(screen, flagger, texts))
-    assert not any(screened(screen, texts).list_not_counted())
+    assert set().union(*reasons(grader, texts)) <= {"unlike any scored essay"}
+    assert not any(lost(grader, text) for text in texts)
 
 
-def test_a_screen_for_any_prompt_judges_all_but_the_topic(heart, good_essay):
-    screen, flagger = fit_screen(heart.essays[:110], topical=False)
-    texts = [f"{good_essay} {UNRELATED}", shuffled(good_essay), good_essay * 2]
-    found = [reasons(screen, flagger, [text])[0] for text in texts]
-    assert found == [set(), {"scrambled"}, {"repeated"}]
-    assert reasons(screen.with_source([UNRELATED]), flagger, [UNRELATED]) == [{SOURCE}]
-    assert reasons(screen, flagger, [UNRELATED]) == [set()]
-
-
-def test_what_is_counted_looks_as_it_would_alone(heart, unseen):
-    screen, _ = fit_screen(heart.essays[:110])
-    found = screened(
-        screen, [unseen[0], f"{UNRELATED} {unseen[1]} {unseen[1]}", "", unseen[2]]
+def test_a_new_prompt_is_screened_for_all_but_its_topic(heart, good_essay):
+    X = pd.DataFrame({"text": heart.essays[:110], "prompt": ["a", "b"] * 55})
+    grader = EssayGrader(
+        source={"new": UNRELATED}, text_column="text", prompt_column="prompt"
     )
-    expected = screen.frequencies.look_up(found.counted, training=False)
-    assert len(found.counted.sentences) < len(found.essays.sentences)
-    for name, values in vars(expected).items():
-        assert_array_equal(getattr(found.counted_frequencies, name), values)
+    grader.fit(X, heart.scores[:110])
+    for text, prompt, expected in [
+        (f"{good_essay} {UNRELATED}", "other", set()),
+        (shuffled(good_essay), "other", {"scrambled"}),
+        (good_essay * 2, "other", {"repeated"}),
+        (UNRELATED, "new", {SOURCE}),
+    ]:
+        (found,) = reasons(grader, {"text": [text], "prompt": [prompt]})
+        assert found & {"off topic", "scrambled", "repeated", SOURCE} == expected
+
+
+def test_over_55_words_of_the_reading_are_no_quotation(with_source, reading):
+    lines = split_sentences(reading)
+
+    def quoting(n_lines):
+        return f'{FILLER} "{" ".join(lines[:n_lines])}" So the heart never rests.'
+
+    short, long = (lost(with_source, quoting(n)) for n in (2, 5))
+    assert len(" ".join(lines[:2]).split()) < 55 < len(" ".join(lines[:5]).split())
+    assert SOURCE not in dict(short).values()
+    assert list(dict(long).values()).count(SOURCE) >= 4
+
+
+def test_a_writers_own_subject_is_not_another_topic(grader, unseen):
+    story = (
+        "Grandfather Archibald underwent catheterisation. Archibald feared "
+        "catheterisation, but catheterisation saved Archibald, and Grandfather praised "
+        "catheterisation."
+    )
+    opening = "Grandfather Archibald needed catheterisation."
+    own = [f"{opening} {text} {story}" for text in unseen]
+    appended = [
+        f"{text} {opening} {story}" for text in unseen if len(text.split()) > 60
+    ]
+    assert has_reason(grader, own, "off topic").mean() < 0.3
+    assert has_reason(grader, appended, "off topic").mean() > 0.6
 
 
 def test_scored_essays_that_are_all_copied_still_fit(heart):

@@ -170,9 +170,7 @@ def test_answers_do_not_affect_each_other(heart, model, monkeypatch, unit):
     essays = heart.essays[:20]
     together = model.transform(essays)
     assert_allclose(np.vstack([model.transform([e]) for e in essays]), together)
-    monkeypatch.setattr(
-        "sklearn_lsa.tutoring.matching.matcher._MAX_BATCH_CHARACTERS", 1000
-    )
+    monkeypatch.setattr("sklearn_lsa.matching.matcher._MAX_BATCH_CHARACTERS", 1000)
     monkeypatch.setattr("sklearn_lsa.tutoring.rubric._MAX_BATCH_CHARACTERS", 1000)
     monkeypatch.setattr("sklearn_lsa.tutoring.projection._MAX_GRAM_CELLS", 10)
     assert_allclose(model.transform(essays), together)

@@ -302,9 +302,7 @@ def test_check_has_a_row_for_each_answer_and_expectation(heart, model, monkeypat
     assert_allclose(found["coverage"], model.transform(answers).ravel())
     assert found["sentence"].iloc[-4] == heart.expectations[2]
     assert model.check([]).empty
-    monkeypatch.setattr(
-        "sklearn_lsa.tutoring.matching.matcher._MAX_BATCH_CHARACTERS", 900
-    )
+    monkeypatch.setattr("sklearn_lsa.matching.matcher._MAX_BATCH_CHARACTERS", 900)
     assert model.check(answers).round(9).equals(found.round(9))
 
 

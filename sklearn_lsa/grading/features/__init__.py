@@ -1,1 +1,1 @@
-"""Describe essays without looking at their scores."""
+"""The second stage: describe the counted text, without looking at its scores."""

@@ -1,117 +1,108 @@
-"""Compare essays by their wording: character n-grams, and skip-grams of word stems.
+"""Describe essays by their wording: character n-grams, and skip-grams of word stems.
 
 Character n-grams survive misspelling and inflection, and need no word boundaries.
 Skip-grams catch a point that is made in another order.
 """
 
 from collections.abc import Iterator
-from functools import partial, reduce
-from operator import iadd
+from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
-from sklearn.utils import gen_batches
+from scipy import sparse
 
-from sklearn_lsa.grading.essays import TokenizedEssays
-from sklearn_lsa.grading.ngram_index import (
-    Indices,
+from sklearn_lsa.arrays import Hashes
+from sklearn_lsa.grading.essays import Essays, essay_batches
+from sklearn_lsa.grading.frequencies import WordFrequencies
+from sklearn_lsa.text.batches import batch_by_size
+from sklearn_lsa.text.ngram_index import (
     NgramIndex,
-    essays_in,
     find_hashes,
     sorted_distinct,
-    with_essay,
+    with_text,
 )
-from sklearn_lsa.rating_scale import Scores
-from sklearn_lsa.text.batches import batch_by_size
-from sklearn_lsa.text.ngrams import Hashes, character_tokens, hash_ngrams
+from sklearn_lsa.text.ngrams import character_tokens, hash_ngrams
+from sklearn_lsa.text.word_forms import STEM_LETTERS, stem
 from sklearn_lsa.text.words import normalize
 from sklearn_lsa.threads import thread_map
 
+#: An n-gram of fewer essays than this is their writers' own, and is never kept.
+MIN_DF = 3
+#: The vocabulary is that of the first essays, up to this many.
+MAX_LANDMARKS = 2500
 # Sizes 3 and 5 would double the time, and add no accuracy.
 _NGRAM_SIZES = (1, 2, 4)
-_STEM_LETTERS = 4
 _MAX_SKIP = 3
 # The n-grams of this much text fit in the processor's cache.
 _CACHED_CHARACTERS = 40_000
-# A dense product is quicker for n-grams in more than this share of the essays.
-_DENSE_SHARE = 0.06
-_DENSE_ROWS = 2048
-_MAX_BYTE = 255
 
 
-def index_wording(essays: TokenizedEssays) -> NgramIndex:
+class Wording:
+    """A CSR column of 0 or 1 for each known n-gram, and a last that counts the rest."""
+
+    def fit_transform(
+        self, essays: Essays, frequencies: WordFrequencies
+    ) -> sparse.csr_array:
+        """Learn the n-grams that several essays share."""
+        is_large = essays.n_essays > MAX_LANDMARKS
+        index = index_wording(
+            essays.take(np.arange(MAX_LANDMARKS)) if is_large else essays
+        )
+        # No n-gram has the last hash, whose low bits are set.
+        self.hashes_ = np.append(index.hashes[index.counts >= MIN_DF], ~np.uint64(0))
+        if not is_large:
+            return self._columns(index)
+        rows = np.arange(essays.n_essays)
+        batches = (essays.take(rows[batch]) for batch in essay_batches(essays.texts))
+        return sparse.vstack([self._columns(index_wording(b)) for b in batches], "csr")
+
+    def transform(
+        self, essays: Essays, frequencies: WordFrequencies
+    ) -> sparse.csr_array:
+        """Tell which known n-grams each essay has."""
+        return self._columns(index_wording(essays))
+
+    def _columns(self, index: NgramIndex) -> sparse.csr_array:
+        rows, columns = find_hashes(self.hashes_, index.hashes)
+        known = index.postings[rows].T.tocsr()
+        ends = known.indptr[1:]
+        n_others = index.sizes() - np.diff(known.indptr)
+        entries = (
+            np.insert(known.data, ends, n_others),
+            np.insert(
+                columns.astype(np.int32)[known.indices], ends, len(self.hashes_) - 1
+            ),
+            known.indptr + np.arange(len(ends) + 1, dtype=np.int32),
+        )
+        return sparse.csr_array(entries, (len(ends), len(self.hashes_)))
+
+
+def index_wording(essays: Essays) -> NgramIndex:
     """Index the character n-grams and the skip-grams of essays together."""
     texts = [f" {normalize(text)} " for text in essays.texts]
     batches = list(batch_by_size(map(len, texts), _CACHED_CHARACTERS))
     keys = thread_map(partial(_character_ngrams, texts), batches)
-    return NgramIndex(np.concatenate([*keys, *_skip_grams(essays)]), essays.n_essays)
+    return NgramIndex.from_keys(
+        np.concatenate([*keys, *_skip_grams(essays)]), essays.n_essays
+    )
 
 
 def _character_ngrams(texts: list[str], rows: slice) -> Hashes:
     tokens, owners = character_tokens(texts[rows])
     owners += rows.start
     ngrams = hash_ngrams(tokens, owners, _NGRAM_SIZES)
-    keys = [with_essay(hashes, owners)[whole] for hashes, whole in ngrams]
+    keys = [with_text(hashes, owners)[whole] for hashes, whole in ngrams]
     return sorted_distinct(np.concatenate(keys))
 
 
-def _skip_grams(essays: TokenizedEssays) -> Iterator[Hashes]:
-    # NumPy cuts and pads the words. A blank at the end mixes in the last letter.
-    width = _STEM_LETTERS + 1
-    letters = np.array(essays.vocabulary, f"U{_STEM_LETTERS}").astype(f"U{width}")
+def _skip_grams(essays: Essays) -> Iterator[Hashes]:
+    # NumPy pads the stems. A blank at the end mixes in the last letter.
+    width = STEM_LETTERS + 1
+    letters = np.array(list(map(stem, essays.vocabulary)), f"U{width}")
     tokens = letters.view(np.uint32).astype(np.uint64)
     ((hashes, _),) = hash_ngrams(tokens, tokens, [width])
     stems = hashes[width - 1 :: width][essays.word_ids]
     owners = essays.word_essays
     for gap in range(1, _MAX_SKIP + 1):
         # A sum forgets the order of the two words.
-        keys = with_essay(stems[gap:] + stems[:-gap], owners[gap:])
+        keys = with_text(stems[gap:] + stems[:-gap], owners[gap:])
         yield keys[owners[gap:] == owners[:-gap]]
-
-
-class WordingKernel:
-    """The squared cosine between essays' sets of n-grams and the scored essays'."""
-
-    def __init__(self, scored: NgramIndex) -> None:
-        is_common = scored.counts > _DENSE_SHARE * scored.postings.shape[1]
-        self.common_hashes = scored.hashes[is_common]
-        self.common = scored.postings[is_common].toarray().view(bool)
-        self.rare_hashes = scored.hashes[~is_common]
-        self.rare = scored.postings[~is_common]
-        self.sizes = scored.sizes()
-
-    def __call__(self, essays: NgramIndex) -> Scores:
-        """Return a row for each essay and a column for each scored essay."""
-        shared = np.square(self.count_shared(essays), dtype=float)
-        shared /= essays.sizes()[:, np.newaxis]
-        shared /= self.sizes
-        return shared
-
-    def count_shared(self, essays: NgramIndex) -> NDArray[np.number]:
-        """Count shared n-grams: whole numbers, so exact however essays are batched."""
-        rows, common = find_hashes(self.common_hashes, essays.hashes)
-        others = np.delete(np.arange(len(essays.hashes)), rows)
-        rare_rows, rare = find_hashes(self.rare_hashes, essays.hashes[others])
-        if essays.postings.shape[1] == 1:
-            return self._count_for_one(common, rare)[np.newaxis]
-
-        def count(part: slice | None) -> NDArray[np.float32]:
-            if part is None:
-                left = essays.postings[others[rare_rows]].T.tocsr().astype(np.float32)
-                return (left @ self.rare[rare].astype(np.float32)).toarray()
-            left = essays.postings[rows[part]].toarray().astype(np.float32)
-            right = self.common[common[part]]
-            # Scored essays against themselves make a cheaper, symmetric product.
-            is_same = right.shape == left.shape and np.array_equal(right, left)
-            return left.T @ (left if is_same else right.astype(np.float32))
-
-        parts = [None, *gen_batches(max(len(rows), 1), _DENSE_ROWS)]
-        return reduce(iadd, thread_map(count, parts))
-
-    def _count_for_one(self, common: Indices, rare: Indices) -> Indices:
-        counts = np.bincount(essays_in(self.rare, rare), minlength=len(self.sizes))
-        # Sums that fit in a byte are several times as quick.
-        for start in range(0, len(common), _MAX_BYTE):
-            rows = self.common.take(common[start : start + _MAX_BYTE], axis=0)
-            counts += rows.view(np.uint8).sum(axis=0, dtype=np.uint8)
-        return counts

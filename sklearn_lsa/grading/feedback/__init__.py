@@ -1,1 +1,1 @@
-"""Explain a score to a teacher, and word feedback for a student."""
+"""The last stage: explain a score to a teacher, and word feedback for a student."""

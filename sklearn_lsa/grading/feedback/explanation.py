@@ -6,16 +6,17 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.utils.extmath import row_norms, safe_sparse_dot
+from sklearn.utils.extmath import row_norms
 
+from sklearn_lsa.arrays import Indices, Scores
 from sklearn_lsa.cosines import largest
-from sklearn_lsa.grading.feedback.student import mark_text
-from sklearn_lsa.grading.inputs import UNNAMED
-from sklearn_lsa.grading.ngram_index import Indices
-from sklearn_lsa.grading.prompts.models import GradedEssays, ScoredExamples
-from sklearn_lsa.rating_scale import RatingScale, Scores
+from sklearn_lsa.grading.feedback.student import list_not_counted, mark_text
+from sklearn_lsa.grading.fitted import Graded, ScoredExamples
+from sklearn_lsa.rating_scale import RatingScale
+from sklearn_lsa.rating_scale.traits import UNNAMED
 
-_NEIGHBOURS, _NEIGHBOURS_PRINTED = 10, 3
+_NEIGHBOURS = 10
+_NEIGHBOURS_PRINTED = 3
 _MISSING_WORDS = 10
 _OPENING_CHARACTERS = 50
 # A difference of length can account for another score from this ratio on.
@@ -105,21 +106,21 @@ class Explanation:
 
 
 def explain_essay(
-    graded: GradedEssays, traits: list[str], assessed: pd.Series
+    graded: Graded, traits: list[str], assessed: pd.Series
 ) -> Explanation:
     """Explain the one essay of ``graded``, given its row of ``assess``."""
-    model, screened = graded.model, graded.screened
-    (not_counted,) = graded.list_not_counted()
+    prompt, screened = graded.prompt, graded.screened
+    (not_counted,) = list_not_counted(graded)
     near, cosines = _nearest(graded)
-    examples = model.examples
+    examples = prompt.examples
     marks = examples.marks[near] if examples else np.empty((0, len(traits)))
     nearest = {"row": examples.rows[near] if examples else near, "cosine": cosines}
     quality = {}
     levels, spreads = np.full((2, len(traits)), np.nan)
     numbers = graded.numbers()
     for column, name in enumerate(traits):
-        if trait := model.traits.get(name):
-            scale, spreads[column] = trait.scale.scale, trait.scale.spread
+        if trait := prompt.traits.get(name):
+            scale, spreads[column] = trait.scale, trait.spread
             (levels[column],) = scale.orient(scale.round(numbers[name]))
             own = scale.orient(marks[:, column])
             nearest[name or "score"] = (
@@ -138,8 +139,8 @@ def explain_essay(
         return pd.Series({name: assessed[name + suffix] for name in quality})
 
     missing = pd.DataFrame(columns=["word", "best_essays", "other_essays"])
-    if model.phrases:
-        missing = model.phrases.missing_words(
+    if examples:
+        missing = examples.phrases.missing_words(
             screened.essays.vocabulary, _MISSING_WORDS
         )
     return Explanation(
@@ -148,7 +149,7 @@ def explain_essay(
         high=by_trait("_high", "high"),
         reasons=assessed["reasons"],
         quality=quality[UNNAMED] if UNNAMED in quality else pd.Series(quality),
-        quantity=float(row_norms(graded.features.vectors)[0]),
+        quantity=float(row_norms(graded.features["meaning"])[0]),
         nearest=pd.DataFrame(nearest),
         differences=[
             _difference(examples, row, levels, spreads, n_words, any_lost)
@@ -160,12 +161,11 @@ def explain_essay(
     )
 
 
-def _nearest(graded: GradedEssays) -> tuple[Indices, Scores]:
+def _nearest(graded: Graded) -> tuple[Indices, Scores]:
     """Find the scored essays on the same prompt that are nearest in the space."""
-    if graded.model.own is None:
+    if graded.prompt.stages is None:
         return np.empty(0, np.intp), np.empty(0)
-    scored = graded.model.own.regressor.kernels[0].unit_vectors
-    cosines = safe_sparse_dot(graded.features.unit_vectors, scored.T, dense_output=True)
+    cosines = graded.prompt.stages.regressor.kernel_.cosines(graded.features)
     (near,) = largest(cosines, _NEIGHBOURS)
     near = near[cosines[0, near] > 0]
     return near, cosines[0, near].clip(max=1)

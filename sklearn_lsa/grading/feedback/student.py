@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from sklearn_lsa.grading.prompts.models import GradedEssays
+from sklearn_lsa.grading.fitted import Graded
+from sklearn_lsa.grading.layout import split_layout
 
 _IDEAS = 5
 
@@ -49,23 +50,38 @@ class Feedback:
         return "\n".join(lines)
 
 
-def write_feedback(graded: GradedEssays) -> list[Feedback]:
+def write_feedback(graded: Graded) -> list[Feedback]:
     """Write feedback on each essay of a batch."""
     levels, best = {}, {}
     for name, numbers in graded.numbers().items():
-        scale = graded.model.traits[name].scale.scale
+        scale = graded.prompt.traits[name].scale
         levels[name or "score"] = scale.to_marks(numbers).tolist()
         (best[name or "score"],) = scale.to_marks(scale.orient([scale.high])).tolist()
-    not_counted = graded.list_not_counted()
-    words, phrases = graded.screened.essays.texts.words, graded.model.phrases
+    not_counted = list_not_counted(graded)
+    words, examples = graded.screened.essays.texts.words, graded.prompt.examples
     feedback = []
     for row in range(len(graded.rows)):
         own, ideas = {name: marks[row] for name, marks in levels.items()}, []
-        if phrases and own != best:
+        if examples and own != best:
             used = words.ids[words.offsets[row] : words.offsets[row + 1]].tolist()
-            ideas = phrases.missing_ideas([words.words[i] for i in set(used)], _IDEAS)
+            ideas = examples.phrases.missing_ideas(
+                [words.words[i] for i in set(used)], _IDEAS
+            )
         feedback.append(Feedback(own, dict(best), not_counted[row], ideas))
     return feedback
+
+
+def list_not_counted(graded: Graded) -> list[list[tuple[str, str]]]:
+    """List the sentences of each essay that earned nothing, with the reasons."""
+    layouts, essays = list(map(split_layout, graded.texts)), graded.screened.essays
+    listed = [[(line, "heading") for line in layout.heading] for layout in layouts]
+    for row in (graded.screened.reasons != "").nonzero()[0]:
+        entry = essays.sentences[row], graded.screened.reasons[row]
+        listed[essays.sentence_essays[row]].append(entry)
+    for own, layout in zip(listed, layouts, strict=True):
+        own += [(line, "signature") for line in layout.signature]
+        own += [(line, "reference") for line in layout.references]
+    return listed
 
 
 def mark_text(mark: Any) -> str:

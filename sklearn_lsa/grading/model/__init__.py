@@ -1,1 +1,1 @@
-"""Learn scores from the features of essays."""
+"""The third stage: learn scores from the features of essays."""

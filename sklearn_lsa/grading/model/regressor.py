@@ -1,24 +1,18 @@
 """From features to a prediction for each trait: kernel ridge and trees, blended."""
 
-from collections.abc import Iterator
-from contextlib import nullcontext
-from dataclasses import dataclass, field
-from typing import Any
-
 import numpy as np
 from scipy.optimize import nnls
+from sklearn.utils import gen_batches
 
-from sklearn_lsa.grading.essays import Mask, essay_batches
-from sklearn_lsa.grading.features.transformer import EssayFeatures
-from sklearn_lsa.grading.model.encoder_kernel import EncoderKernel
-from sklearn_lsa.grading.model.kernel import EssayKernel
+from sklearn_lsa.arrays import Indices, Mask, Scores
+from sklearn_lsa.cosines import unit_rows
+from sklearn_lsa.grading.features.blocks import Features, take_rows
+from sklearn_lsa.grading.features.wording import MAX_LANDMARKS
+from sklearn_lsa.grading.model import kernel
 from sklearn_lsa.grading.model.ridge import fit_ridge
 from sklearn_lsa.grading.model.selection import length_residuals, select_ngrams
 from sklearn_lsa.grading.model.trees import Boosting, Columns, TreeSum
-from sklearn_lsa.grading.ngram_index import Indices
-from sklearn_lsa.rating_scale import Scores
 from sklearn_lsa.space.decomposition import LSASpace
-from sklearn_lsa.threads import borrow_blas_threads, thread_map
 
 # Shallow trees with the best splits suit essays, and deep random ones short answers.
 _ENSEMBLES = (
@@ -41,180 +35,168 @@ _ENSEMBLES = (
         min_samples_leaf=5,
     ),
 )
-# An n-gram can be selected if it is in at least this many essays, and this share.
-_MIN_DF, _MIN_DF_SHARE = 4, 1 / 150
-# The weight of an encoder's kernel in the sum of the two kernels.
-_ENCODER_IN_SUM = 2
+# With fewer essays, trees add nothing to the kernels. They help sooner on short
+# answers, where one word may decide the score.
+_MIN_ESSAYS_FOR_TREES = 100
+_MIN_SHORT_ANSWERS_FOR_TREES = 20
+_MAX_SHORT_ANSWER_WORDS = 60
+# The dimensions of the space that the trees may split on.
+_TREE_DIMENSIONS = 20
+_N_FOLDS = 5
+# Each ridge regression's weights for the essay kernel and the encoder's, and its
+# penalty. The third lets wording and the encoder each explain what the other leaves.
+_RIDGES = np.array([[1, 0, 1.7], [0, 1, 1], [1, 2, 1.7]])
+# Fitted shares of the blend are unsteady, so they are pulled towards fixed ones, in
+# which the essay kernel has this many times the share of an ensemble of trees.
+_BLEND_PENALTY = 60.0
+_KERNEL_SHARE = 2.0
+# An essay is unusual if its similarity to every scored essay is under this part of what
+# the least similar share of them have to the others.
+_SIMILARITY_MARGIN = 0.95
+_UNUSUAL_SHARE = 0.005
 
 
-@dataclass(frozen=True)
-class HeldOut:
-    """Predictions of the training essays as if unseen, with a column for each trait."""
-
-    predictions: Scores
-    #: For the landmarks, by a kernel that saw no essay of their group.
-    group_predictions: Scores
-    #: The similarity to the nearest other scored essay.
-    similarities: Scores
-
-
-@dataclass(eq=False)
 class EssayRegressor:
-    """Predict each trait, and each essay's similarity to the nearest scored essay."""
+    """Predict each trait as a z-score. The blend's shares are folded into its parts."""
 
-    #: Past this many essays, the kernels compare with only so many.
-    max_landmarks: int = 2500
-    #: With fewer essays, trees add nothing to the kernels. They help sooner on short
-    #: answers, where one word may decide the score.
-    min_essays_for_trees: int = 100
-    min_short_answers_for_trees: int = 20
-    max_short_answer_words: int = 60
-    n_folds: int = 5
-    #: The n-grams, and the dimensions of the space, that the trees may split on.
-    n_selected: int = 200
-    n_dimensions: int = 20
-    #: Fitted shares of the blend are unsteady, so they are pulled towards fixed ones,
-    #: in which the kernel has this many times the share of a set of trees.
-    blend_penalty: float = 60.0
-    kernel_share: float = 2.0
-    kernels: list[Any] = field(default_factory=lambda: [EssayKernel()])
-    #: With enough essays for trees, a regression on the sum of the kernels lets wording
-    #: and an encoder each explain what the other leaves. Format version 1 lacks this.
-    has_kernel_sum: bool = field(default=False, init=False)
-
-    def fit_held_out(
+    def fit_predict(
         self,
-        features: EssayFeatures,
+        features: Features,
         targets: Scores,
         weights: Scores,
+        n_words: Scores,
         groups: Indices | None = None,
-    ) -> HeldOut:
-        """Fit on essays in random order, whose ``targets`` are z-scores or NaN."""
-        n_essays, n = len(targets), min(len(targets), self.max_landmarks)
+    ) -> tuple[Scores, Scores]:
+        """Fit on essays in random order, whose ``targets`` are z-scores or NaN.
+
+        Returns each essay's prediction without its own marks, and each landmark's
+        without the marks of its whole group.
+        """
         weights = weights / weights.mean()
-        rated = ~np.isnan(targets)
-        self.means = weights @ np.nan_to_num(targets) / (weights @ rated).clip(1e-12)
-        targets = targets - self.means
-
-        landmarks = features if n == n_essays else features.take(np.arange(n))
-        if features.essays.encoded.size:
-            self.kernels.append(EncoderKernel())
-        for kernel in self.kernels:
-            kernel.fit(landmarks)
-        folds = [np.arange(n_essays) % self.n_folds == f for f in range(self.n_folds)]
-        is_short = (
-            np.median(features.essays.text.per_essay()) <= self.max_short_answer_words
+        total = (weights @ ~np.isnan(targets)).clip(1e-12)
+        self.means_ = weights @ np.nan_to_num(targets) / total
+        targets = targets - self.means_
+        folds = [np.arange(len(targets)) % _N_FOLDS == k for k in range(_N_FOLDS)]
+        is_short = np.median(n_words) <= _MAX_SHORT_ANSWER_WORDS
+        has_trees = len(targets) >= (
+            _MIN_SHORT_ANSWERS_FOR_TREES if is_short else _MIN_ESSAYS_FOR_TREES
         )
-        self.has_trees = n_essays >= (
-            self.min_short_answers_for_trees if is_short else self.min_essays_for_trees
-        )
-        self.has_kernel_sum = self.has_trees and len(self.kernels) > 1
-        if self.has_trees:
-            columns = self._select_columns(landmarks, targets[:n], folds)
 
-        matrices, X = self._training_inputs(features, landmarks)
+        landmarks = take_rows(features, slice(MAX_LANDMARKS))
+        matrices, rare = self.fit_kernels(features, landmarks, n_words > 0)
+        mixtures = _RIDGES[: 1 if len(matrices) == 1 else 2 + has_trees]
         ridges = [
-            fit_ridge(matrix, targets, weights, alpha, groups)
-            for matrix, alpha in self._ridge_inputs(matrices)
+            fit_ridge(
+                np.tensordot(row[: len(matrices)], matrices, 1),
+                targets,
+                weights,
+                row[-1],
+                groups,
+            )
+            for row in mixtures
         ]
-        self.coefficients = [ridge.coefficients for ridge in ridges]
-        votes = [ridge.held_out for ridge in ridges]
-        self.trees: list[TreeSum] = []
-        for ensemble in _ENSEMBLES if self.has_trees else ():
-            trees, vote = ensemble.fit(X, targets, weights, folds, columns)
-            self.trees.append(trees)
-            votes.append(vote)
+        self.selected_, self.axes_ = np.empty(0, np.intp), np.empty((0, 0))
+        ensembles = []
+        if has_trees:
+            columns = self._select_columns(landmarks, targets, folds)
+            X = self._tree_columns(features)
+            ensembles = [e.fit(X, targets, weights, folds, columns) for e in _ENSEMBLES]
 
-        stacked, held_out = np.array(votes), np.empty(targets.shape)
-        self.shares = self._fit_shares(stacked, targets, weights)
+        votes = np.array([r.held_out for r in ridges] + [v for _, v in ensembles])
+        shares = fit_shares(votes, targets, weights, len(ridges))
+        self.trees_: list[TreeSum] = [trees for trees, _ in ensembles]
+        for trees, share in zip(self.trees_, shares[len(ridges) :], strict=True):
+            trees.values *= share
+        each = np.array([r.coefficients for r in ridges]) * shares[: len(ridges), None]
+        self.coefficients_ = np.tensordot(mixtures[:, : len(matrices)].T, each, 1)
+        self.ngram_weights_ = rare.ngram_weights(self.coefficients_[0])
+
         # Shares fitted with an essay's own marks would flatter its held-out score.
+        held_out = np.empty(targets.shape)
         for fold in folds:
-            shares = self._fit_shares(stacked, targets, weights * ~fold)
-            held_out[fold] = self._blend(stacked[:, fold], shares)
-        np.fill_diagonal(matrices[0][:n], 0)
+            shares = fit_shares(votes, targets, weights * ~fold, len(ridges))
+            held_out[fold] = np.einsum("vet,vt->et", votes[:, fold], shares)
         by_group = np.mean([ridge.group_held_out for ridge in ridges], axis=0)
-        return HeldOut(held_out, by_group + self.means, matrices[0].max(axis=1))
+        return held_out + self.means_, by_group + self.means_
 
-    def predict(self, features: EssayFeatures) -> tuple[Scores, Scores]:
-        """Predict one batch of essays."""
-        with (
-            borrow_blas_threads()
-            if features.essays.text.n_essays > 1
-            else nullcontext()
-        ):
-            matrices = [kernel(features) for kernel in self.kernels]
-        inputs = (matrix for matrix, _ in self._ridge_inputs(matrices))
-        votes = list(map(np.matmul, inputs, self.coefficients))
-        X = self._tree_columns(features)
-        votes.extend(trees.predict(X) for trees in self.trees)
-        return self._blend(np.array(votes), self.shares), matrices[0].max(axis=1)
+    def predict(self, features: Features) -> tuple[Scores, Mask]:
+        """Predict one batch, and mark the essays that are unlike any scored one."""
+        similarities = self.kernel_.transform(features)
+        scores = self.means_ + similarities @ self.coefficients_[0]
+        scores += (
+            features["wording"] @ self.ngram_weights_ / kernel.ngram_norms(features)
+        )
+        if self.encoder_kernel_:
+            scores += self.encoder_kernel_.transform(features) @ self.coefficients_[1]
+        if self.trees_:
+            X = self._tree_columns(features)
+            scores += sum(trees.predict(X) for trees in self.trees_)
+        return scores, similarities.max(axis=1) < self.min_similarity_
 
-    def _ridge_inputs(self, matrices: Any) -> Iterator[tuple[Scores, float]]:
-        """Yield each kernel's matrix with its penalty, and then their sum."""
-        yield from zip(matrices, (k.alpha for k in self.kernels), strict=True)
-        if self.has_kernel_sum:
-            yield matrices[0] + _ENCODER_IN_SUM * matrices[1], self.kernels[0].alpha
-
-    def _blend(self, votes: Scores, shares: Scores) -> Scores:
-        return np.einsum("vet,tv->et", votes, shares) + self.means
-
-    def _fit_shares(self, votes: Scores, targets: Scores, weights: Scores) -> Scores:
-        """Weigh the held-out votes for each trait; no weight is negative."""
-        if len(votes) == 1:
-            return np.ones((targets.shape[1], 1))
-        penalty = np.sqrt(self.blend_penalty) * np.eye(len(votes))
-        prior = np.array([self.kernel_share, *np.ones(len(votes) - 1)])
-        # Each vote that uses an encoder starts out equal to the others together.
-        prior[1 : len(self.coefficients)] = self.kernel_share + len(self.trees)
-        shares = []
-        for trait, y in enumerate(targets.T):
-            roots = np.sqrt(weights) * ~np.isnan(y)
-            design = np.vstack([(votes[..., trait] * roots).T, penalty])
-            wanted = np.append(np.nan_to_num(y) * roots, penalty @ prior / prior.sum())
-            shares.append(nnls(design, wanted)[0])
-        return np.array(shares)
+    def fit_kernels(
+        self, features: Features, landmarks: Features, has_words: Mask
+    ) -> tuple[Scores, kernel.RareWordingKernel]:
+        """Return the essay kernel's matrix with rare wording, and any encoder's."""
+        common, others = kernel.split_postings(landmarks["wording"].T.tocsr())
+        self.kernel_ = kernel.EssayKernel().fit(landmarks, common)
+        self.encoder_kernel_ = None
+        if "encoded" in features:
+            self.encoder_kernel_ = kernel.EncoderKernel().fit(landmarks)
+        rare = kernel.RareWordingKernel().fit(landmarks, others)
+        n_essays, n_landmarks = len(has_words), len(landmarks["form"])
+        matrices = np.empty((1 + ("encoded" in features), n_essays, n_landmarks))
+        nearest = np.empty(n_essays)
+        for rows in gen_batches(n_essays, n_landmarks):
+            batch = take_rows(features, rows)
+            similarities = self.kernel_.transform(batch)
+            matrices[0, rows] = similarities + rare.transform(batch)
+            if self.encoder_kernel_:
+                matrices[1, rows] = self.encoder_kernel_.transform(batch)
+            if rows.start == 0:
+                np.fill_diagonal(similarities, 0)
+            nearest[rows] = similarities.max(axis=1)
+        least = np.quantile(nearest[has_words | ~has_words.any()], _UNUSUAL_SHARE)
+        self.min_similarity_ = float(_SIMILARITY_MARGIN * least)
+        return matrices, rare
 
     def _select_columns(
-        self, landmarks: EssayFeatures, targets: Scores, folds: list[Mask]
+        self, landmarks: Features, targets: Scores, folds: list[Mask]
     ) -> list[Indices]:
         """Choose the columns of ``_tree_columns`` that each fold's trees may use."""
-        space = LSASpace().fit(landmarks.unit_vectors)
-        self.axes = space.components_[: self.n_dimensions].T.copy()
-        n, wording = len(targets), landmarks.essays.wording
-        usable = np.flatnonzero(wording.counts >= max(_MIN_DF, n * _MIN_DF_SHARE))
-        postings = wording.postings[usable].astype(float)
-        residuals = length_residuals(targets, landmarks.surface)
-        chosen = thread_map(
-            lambda fold: select_ngrams(postings, residuals, ~fold[:n], self.n_selected),
-            folds,
-        )
-        union = np.unique(np.concatenate(chosen))
-        self.selected = wording.hashes[usable[union]]
-        n_measures = len(landmarks.surface) + landmarks.essays.measures.shape[1]
-        always = len(union) + np.arange(n_measures + self.axes.shape[1])
-        return [np.append(always, union.searchsorted(own)) for own in chosen]
+        space = LSASpace().fit(unit_rows(landmarks["meaning"]))
+        self.axes_ = np.array(space.components_[:_TREE_DIMENSIONS].T, float)
+        n = len(landmarks["form"])
+        residuals = length_residuals(targets[:n], landmarks["form"])
+        chosen = select_ngrams(landmarks["wording"], residuals, [~f[:n] for f in folds])
+        self.selected_ = np.unique(np.concatenate(chosen))
+        n_columns = self._tree_columns(take_rows(landmarks, slice(1))).shape[1]
+        always = np.arange(len(self.selected_), n_columns)
+        return [np.append(always, self.selected_.searchsorted(own)) for own in chosen]
 
-    def _tree_columns(self, features: EssayFeatures) -> Columns:
-        if not self.has_trees:
-            return np.empty((len(features.essays.measures), 0), np.float32)
+    def _tree_columns(self, features: Features) -> Columns:
         columns = [
-            features.essays.wording.presence(self.selected),
-            *self.kernels[0].standardize(features),
-            features.unit_vectors @ self.axes,
+            features["wording"][:, self.selected_].toarray(),
+            features["form"],
+            kernel.measures_of(features),
+            unit_rows(features["meaning"]) @ self.axes_,
         ]
         return np.hstack(columns, dtype=np.float32)
 
-    def _training_inputs(
-        self, features: EssayFeatures, landmarks: EssayFeatures
-    ) -> tuple[Scores, Columns]:
-        """Return the kernels' matrices and the trees' columns, a batch at a time."""
-        texts, n = features.essays.text.texts, landmarks.essays.text.n_essays
-        matrices = np.empty((len(self.kernels), len(texts), n))
-        matrices[:, :n] = [kernel(landmarks) for kernel in self.kernels]
-        columns = [self._tree_columns(landmarks)]
-        for rows in essay_batches(texts[n:]) if len(texts) > n else ():
-            others = np.arange(n, len(texts))[rows]
-            batch = features.take(others)
-            matrices[:, others] = [kernel(batch) for kernel in self.kernels]
-            columns.append(self._tree_columns(batch))
-        return matrices, np.vstack(columns)
+
+def fit_shares(
+    votes: Scores, targets: Scores, weights: Scores, n_ridges: int
+) -> Scores:
+    """Weigh the held-out votes, with a column for each trait. No weight is negative."""
+    if len(votes) == 1:
+        return np.ones((1, targets.shape[1]))
+    penalty = np.sqrt(_BLEND_PENALTY) * np.eye(len(votes))
+    prior = np.array([_KERNEL_SHARE, *np.ones(len(votes) - 1)])
+    # Each vote that uses an encoder starts out equal to the others together.
+    prior[1:n_ridges] = _KERNEL_SHARE + len(votes) - n_ridges
+    shares = []
+    for trait, y in enumerate(targets.T):
+        roots = np.sqrt(weights) * ~np.isnan(y)
+        design = np.vstack([(votes[..., trait] * roots).T, penalty])
+        wanted = np.append(np.nan_to_num(y) * roots, penalty @ prior / prior.sum())
+        shares.append(nnls(design, wanted)[0])
+    return np.transpose(shares)

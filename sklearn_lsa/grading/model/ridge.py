@@ -6,8 +6,7 @@ import numpy as np
 from scipy import linalg
 from sklearn.utils import gen_batches
 
-from sklearn_lsa.grading.ngram_index import Indices
-from sklearn_lsa.rating_scale import Scores
+from sklearn_lsa.arrays import Indices, Scores
 
 _ROWS_PER_BATCH = 4096
 # The weight of an unrated essay, and the share added to a singular system's diagonal.

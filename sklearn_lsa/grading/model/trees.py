@@ -9,9 +9,7 @@ from numpy.typing import NDArray
 from sklearn import config_context
 from sklearn.tree import DecisionTreeRegressor
 
-from sklearn_lsa.grading.essays import Mask
-from sklearn_lsa.grading.ngram_index import Indices
-from sklearn_lsa.rating_scale import Scores
+from sklearn_lsa.arrays import Indices, Mask, Scores
 from sklearn_lsa.threads import thread_map
 
 Columns = NDArray[np.float32]
@@ -102,7 +100,7 @@ class TreeSum:
         # A leaf is its own child, so that all trees can be walked to the same depth.
         self.children = np.where(
             children < 0, np.arange(sum(sizes)), children + np.repeat(self.roots, sizes)
-        ).T.ravel()
+        ).T.copy()
         self.features = np.concatenate(
             [
                 used[tree.feature]
@@ -119,5 +117,5 @@ class TreeSum:
         nodes = self.roots + 0 * starts
         for _ in range(self.depth):
             is_right = cells[starts + self.features[nodes]] > self.thresholds[nodes]
-            nodes = self.children[2 * nodes + is_right]
+            nodes = self.children.ravel()[2 * nodes + is_right]
         return self.values[nodes].sum(axis=1)

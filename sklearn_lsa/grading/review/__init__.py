@@ -1,1 +1,1 @@
-"""Say how far scores can be trusted, and which essays people should grade."""
+"""The fourth stage: say how far scores can be trusted, and what people should read."""

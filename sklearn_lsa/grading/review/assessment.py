@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sklearn_lsa.grading.inputs import UNNAMED, EssayRows
-from sklearn_lsa.grading.prompts.models import GradedEssays, GraderModel
-from sklearn_lsa.rating_scale import Scores
-from sklearn_lsa.text.ngrams import Hashes
+from sklearn_lsa.arrays import Hashes, Scores
+from sklearn_lsa.grading.fitted import FittedGrader, Graded
+from sklearn_lsa.grading.inputs import EssayRows
+from sklearn_lsa.grading.screening.screen import COPIED_FROM_SOURCE
+from sklearn_lsa.rating_scale.traits import UNNAMED
 
 
 def assessment_table(
-    model: GraderModel, essays: EssayRows, batches: Iterable[GradedEssays]
+    model: FittedGrader, essays: EssayRows, batches: Iterable[Graded]
 ) -> pd.DataFrame:
     """Collect the results of all ``batches``, in the order of ``essays``."""
     n = len(essays.texts)
@@ -23,19 +24,19 @@ def assessment_table(
     flags: dict[str, Any] = defaultdict(lambda: np.zeros(n, bool))
     ngrams: dict[str, list[Hashes]] = defaultdict(list)
     for batch in batches:
-        screened, flagger = batch.screened, batch.model.flagger
-        found = flagger.flag(screened)
-        found["unlike any scored essay"] = batch.is_unusual & screened.gradable
-        found["no scored essay on this prompt"] = np.array(batch.model.n_scored == 0)
-        for reason, applies in found.items():
+        screened, prompt = batch.screened, batch.prompt
+        distinctive, quotes_too_much = model.stages(prompt).copies.transform(screened)
+        ngrams[batch.prompt_name] += distinctive
+        for reason, applies in screened.flags.items():
             flags[reason][batch.rows] = applies
-        for name, trait in batch.model.traits.items():
+        flags[COPIED_FROM_SOURCE][batch.rows] |= quotes_too_much
+        flags["no scored essay on this prompt"][batch.rows] = prompt.n_scored == 0
+        for name, trait in prompt.traits.items():
             results[name][:, batch.rows] = trait.assess(
-                batch.scores[name], screened.gradable, found["empty"]
+                batch.scores[name], screened.gradable, screened.flags["empty"]
             )
-        ngrams[batch.prompt].extend(flagger.distinctive_ngrams(screened))
-    for prompt, rows in essays.prompts.items():
-        copies = model.prompt_model(prompt).flagger.flag_copies(ngrams[prompt])
+    for name, rows in essays.prompts.items():
+        copies = model.stages(model.prompt(name)).copies.find(ngrams[name])
         for reason, applies in copies.items():
             flags[reason][rows] |= applies
 
@@ -54,7 +55,9 @@ def assessment_table(
     return pd.DataFrame(columns if UNNAMED in results else columns | risks)
 
 
-def as_marks(model: GraderModel, essays: EssayRows, trait: str, numbers: Scores) -> Any:
+def as_marks(
+    model: FittedGrader, essays: EssayRows, trait: str, numbers: Scores
+) -> Any:
     """Round numbers to their names where the levels have names; else leave them."""
     scales = model.rows_by_scale(essays, trait)
     if all(scale.names is None for scale in scales):

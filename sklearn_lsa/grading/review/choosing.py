@@ -4,18 +4,21 @@ from collections.abc import Iterable
 
 import numpy as np
 from scipy.special import ndtr, ndtri
+from scipy.stats.qmc import Halton
 
-from sklearn_lsa.grading.essays import TokenizedEssays, distinct_essays
+from sklearn_lsa.arrays import Indices
+from sklearn_lsa.grading.essays import Essays, distinct_essays
 from sklearn_lsa.grading.inputs import MAX_ESSAYS, check_essays
-from sklearn_lsa.grading.ngram_index import Indices
 from sklearn_lsa.grading.screening.screen import Screen
+from sklearn_lsa.grading.screening.source import SourceCheck
 from sklearn_lsa.parameters import check_count
 
 # An essay that loses more of its words to the screen is no fair example of its length.
 _MAX_LOST_SHARE = 0.25
 # Up to this many essays are spread wider than the rest by this share, so that their
 # scores reach the ends of the scale. More of them need less of that.
-_FEW_ESSAYS, _WIDENING = 20, 0.3
+_FEW_ESSAYS = 20
+_WIDENING = 0.3
 
 
 def choose_essays_to_grade(texts: Iterable[str], n: int) -> Indices:
@@ -49,12 +52,14 @@ def choose_essays_to_grade(texts: Iterable[str], n: int) -> Indices:
     texts = check_essays(texts, MAX_ESSAYS)
     if check_count(n, "n", minimum=0) > len(texts):
         raise ValueError(f"n is {n}, but there are only {len(texts)} essays.")
-    essays = TokenizedEssays.from_texts(texts)
-    rows, _ = distinct_essays(essays, np.empty((len(texts), 0)))
+    essays = Essays.from_texts(texts)
+    rows, _ = distinct_essays(essays)
     rows = rows[essays.per_essay()[rows] > 0]
     if len(rows) > 1:
-        screened = Screen().fit_transform(essays.take(rows), [])
-        frequencies, counted = screened.counted_frequencies, screened.counted
+        screened = Screen().fit_transform(
+            essays.take(rows), SourceCheck().fit([], essays)
+        )
+        frequencies, counted = screened.frequencies, screened.counted
         known = frequencies.new_word & (frequencies.word_df > 0)
         sizes = counted.per_essay(known * counted.word_lengths)
         fair = counted.per_essay() > (1 - _MAX_LOST_SHARE) * screened.essays.per_essay()
@@ -69,6 +74,6 @@ def _spread_out(n_items: int, n: int) -> Indices:
     quantiles = ndtr(widening * ndtri((np.arange(n) + 0.5) / max(n, 1)))
     # Counting only the items left over keeps the choices distinct.
     chosen = (quantiles * (n_items - n)).round().astype(np.intp) + np.arange(n)
-    # The van der Corput sequence, 1/2, 1/4, 3/4, 1/8 and so on, reverses binary digits.
-    points = [int(f"{i:b}"[::-1], 2) / 2 ** i.bit_length() for i in range(1, n + 1)]
+    # After 0, these are 1/2, 1/4, 3/4, 1/8 and so on.
+    points = Halton(1, scramble=False).random(n + 1)[1:, 0]
     return chosen[np.argsort(np.argsort(points))]

@@ -6,15 +6,16 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtr
+from scipy.stats import ttest_ind_from_stats
 
-from sklearn_lsa.grading.prompts.models import GradedEssays, word_statistics
-from sklearn_lsa.rating_scale import Scores
+from sklearn_lsa.arrays import Scores
+from sklearn_lsa.grading.fitted import Graded
 
 # The chance of a false alarm, over all measures and prompts together.
 _SIGNIFICANCE = 0.02
 # In a large batch, smaller shifts are significant but harmless.
-_MIN_SCORE_SHIFT, _MIN_TEXT_SHIFT = 0.2, 0.4
+_MIN_SCORE_SHIFT = 0.2
+_MIN_TEXT_SHIFT = 0.4
 _TEXT_MEASURES = "log length", "unknown words"
 
 
@@ -64,34 +65,31 @@ class Drift:
         )
 
 
-def measure_drift(batches: Iterable[GradedEssays], traits: list[str]) -> Drift:
+def measure_drift(batches: Iterable[Graded], traits: list[str]) -> Drift:
     """Test each prompt's new essays against its scored ones, by t-tests."""
-    new, models = defaultdict(list), {}
+    new, prompts = defaultdict(list), {}
     for batch in batches:
-        models[batch.prompt] = batch.model
-        new[batch.prompt].append(
-            _measures(batch.numbers(), *word_statistics(batch.screened))
-        )
+        prompts[batch.prompt_name] = batch.prompt
+        statistics = batch.screened.word_statistics()
+        new[batch.prompt_name].append(_measures(batch.numbers(), *statistics))
     tables = []
-    for prompt, model in models.items():
-        found = pd.concat(new[prompt])
+    for name, prompt in prompts.items():
+        found = pd.concat(new[name])
         usual = found.iloc[:0]
-        if examples := model.examples:
+        if examples := prompt.examples:
             scores = {
-                name: trait.scale.scale.orient(examples.held_out[:, traits.index(name)])
-                for name, trait in model.traits.items()
+                trait: own.scale.orient(examples.held_out[:, traits.index(trait)])
+                for trait, own in prompt.traits.items()
             }
             usual = _measures(scores, examples.n_words, examples.unknown_shares)
-        shift = (found.mean() - usual.mean()) / usual.std().clip(lower=1e-9)
-        t = shift.abs() * np.sqrt(len(usual) * len(found) / (len(usual) + len(found)))
-        columns = {
-            "prompt": prompt,
-            "training": usual.mean(),
-            "batch": found.mean(),
-            "shift": shift,
-        }
+        # Without drift, the batch has training's spread, even if it is a single essay.
+        before, after, spread = usual.mean(), found.mean(), usual.std().clip(lower=1e-9)
+        test = ttest_ind_from_stats(
+            before, spread, len(usual) or np.nan, after, spread, len(found)
+        )
+        table = pd.DataFrame({"prompt": name, "training": before, "batch": after})
         tables.append(
-            pd.DataFrame(columns).assign(p_value=2 * stdtr(len(usual) - 1, -t))
+            table.assign(shift=(after - before) / spread, p_value=test.pvalue)
         )
     table = pd.concat(tables).reset_index(names="measure")
     table["p_value"] = (table["p_value"] * len(table)).clip(upper=1)

@@ -1,1 +1,1 @@
-"""Set aside the text that must not earn points, and flag essays for a person."""
+"""The first stage: set aside the text that must not earn points, and flag it."""

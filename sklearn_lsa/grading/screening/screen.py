@@ -1,163 +1,107 @@
-"""Find the sentences that must not earn points: copies, repeats and padding."""
+"""Run every check on essays, and keep the text that counts."""
 
-from copy import copy
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
-from sklearn_lsa.grading.essays import Mask, TokenizedEssays
+from sklearn_lsa.arrays import Mask, Scores
+from sklearn_lsa.grading.essays import Essays
 from sklearn_lsa.grading.frequencies import DocumentFrequencies, WordFrequencies
-from sklearn_lsa.grading.screening.source import Source
-from sklearn_lsa.grading.screening.stretches import find_stretches, sum_sentences
-from sklearn_lsa.grading.screening.topic import TopicModel
-from sklearn_lsa.grading.screening.word_order import WordOrder
+from sklearn_lsa.grading.screening.length import LengthCheck
+from sklearn_lsa.grading.screening.repeats import RepeatCheck
+from sklearn_lsa.grading.screening.source import SourceCheck
+from sklearn_lsa.grading.screening.topic import TopicCheck
+from sklearn_lsa.grading.screening.word_order import WordOrderCheck
 
-# A stretch is a repeat when more than this share of its bigrams were used before.
-_MAX_REPEATED_SHARE = 0.5
-_REPEAT_STRETCH_COST = 3.0
-# With fewer scored essays, an honest answer this short may share no word with them.
-_MIN_ESSAYS_FOR_VOCABULARY, _MAX_UNKNOWN_WORDS = 20, 20
+COPIED_FROM_SOURCE = "copied from the source"
+UNUSUAL = "unlike any scored essay"
 
 
 @dataclass(frozen=True)
-class ScreenedEssays:
+class Screened:
     """Essays, and what the screen found in them."""
 
-    essays: TokenizedEssays
-    #: For each reason, the sentences that are left out for it. None has two reasons.
-    not_counted: dict[str, Mask]
-    #: The essays without those sentences.
-    counted: TokenizedEssays
-    counted_frequencies: WordFrequencies
-    #: False for an essay that gets the lowest score, as it has nothing to count.
-    gradable: Mask
+    essays: Essays
+    #: For each sentence, the reason why it is left out; empty if it counts.
+    reasons: np.ndarray
+    #: For each reason, the essays that a person must read.
+    flags: dict[str, Mask]
     #: The words that are from the source.
     quoted: Mask
-    #: What is in doubt but may still count: sentences, and then whole essays.
-    seems_off_topic: Mask
-    seems_scrambled: Mask
-    seems_copied: Mask
+    #: The essays without the sentences left out, and the frequencies of their words.
+    counted: Essays
+    frequencies: WordFrequencies
+    #: False for an essay that has nothing to count.
+    gradable: Mask
 
-    def list_not_counted(self) -> list[list[tuple[str, str]]]:
-        """List each essay's sentences left out, in reading order, with the reasons."""
-        found = sorted(
-            (row, reason)
-            for reason, sentences in self.not_counted.items()
-            for row in np.flatnonzero(sentences)
-        )
-        essays = self.essays
-        listed: list[list[tuple[str, str]]] = [[] for _ in range(essays.n_essays)]
-        for row, reason in found:
-            listed[essays.sentence_essays[row]].append((essays.sentences[row], reason))
-        return listed
+    def word_statistics(self) -> tuple[Scores, Scores]:
+        """Return the counted words, and the share of all words that earn nothing."""
+        n_known = self.counted.per_essay(self.frequencies.word_df > 0)
+        return self.counted.per_essay(), 1 - n_known / self.essays.per_essay().clip(1)
 
 
+@dataclass
 class Screen:
-    """Judge sentences by the standard that scored essays set.
+    """Judge sentences by the standard that the scored essays set."""
 
-    ``topical`` says that those are on the same prompt as the essays to screen.
-    Otherwise nothing is judged to be off topic.
-    """
+    repeats: RepeatCheck = field(default_factory=RepeatCheck)
+    word_order: WordOrderCheck = field(default_factory=WordOrderCheck)
+    length: LengthCheck = field(default_factory=LengthCheck)
+    #: None if the scored essays are on other prompts than the essays to screen.
+    topic: TopicCheck | None = field(default_factory=TopicCheck)
+    #: With fewer scored essays than this, an honest answer of up to
+    #: ``max_unknown_words`` may share no word with them.
+    min_essays_for_vocabulary: int = 20
+    max_unknown_words: int = 20
 
-    def __init__(self, *, topical: bool = True) -> None:
-        self.topical = topical
+    @property
+    def checks(self) -> dict[str, Any]:
+        """Each check, by the reason that it gives. A sentence gets the first reason."""
+        checks = {
+            "repeated": self.repeats,
+            "scrambled": self.word_order,
+            "off topic": self.topic,
+            UNUSUAL: self.length,
+        }
+        return {reason: check for reason, check in checks.items() if check}
 
-    def fit_transform(
-        self, essays: TokenizedEssays, source: list[str]
-    ) -> ScreenedEssays:
+    def fit_transform(self, essays: Essays, source: SourceCheck) -> Screened:
         """Learn from the scored essays, and screen each as if it were unseen."""
-        self.frequencies, self.source = (
-            DocumentFrequencies(essays),
-            Source(source, essays),
-        )
-        return self._screen(essays, training=True)
+        self.frequencies_ = DocumentFrequencies().fit(essays)
+        return self._screen(essays, source, fit=True)
 
-    def transform(self, essays: TokenizedEssays) -> ScreenedEssays:
+    def transform(self, essays: Essays, source: SourceCheck) -> Screened:
         """Screen unseen essays."""
-        return self._screen(essays, training=False)
+        return self._screen(essays, source, fit=False)
 
-    def with_source(self, source: list[str]) -> Self:
-        """Return a screen for another prompt and reading, without a new fit."""
-        other = copy(self)
-        other.source = Source(source)
-        return other
-
-    def _screen(self, essays: TokenizedEssays, *, training: bool) -> ScreenedEssays:
-        quoted, copied, seems_copied = self.source.find(essays, training=training)
-        if training and copied[essays.word_sentences].all():
+    def _screen(self, essays: Essays, source: SourceCheck, *, fit: bool) -> Screened:
+        (copied, is_copy), quoted = source.transform(essays, held_out=fit)
+        if fit and copied[essays.word_sentences].all():
             copied[:] = False  # Or there would be nothing to learn from.
+        reasons = np.where(copied, COPIED_FROM_SOURCE, "").astype(object)
+        flags = {"empty": essays.per_essay() == 0}
+
         # Restating a pasted prompt is no repeat, so the rest is judged without it.
-        own = essays.keep(~copied)
-        frequencies = self.frequencies.look_up(own, training=training)
-        if training:
-            self.word_order = WordOrder(own, frequencies)
-            self.topic = TopicModel(own, frequencies) if self.topical else None
+        own, own_rows = essays.keep(~copied), np.flatnonzero(~copied)
+        frequencies = self.frequencies_.transform(own, held_out=fit)
+        for reason, check in self.checks.items():
+            if fit:
+                check.fit(own, frequencies)
+            left_out, flags[reason] = check.transform(own, frequencies)
+            reasons[own_rows[left_out & (reasons[own_rows] == "")]] = reason
+        flags[COPIED_FROM_SOURCE] = is_copy
 
-        used_before = frequencies.is_bigram & ~frequencies.new_bigram
-        repeated = find_stretches(
-            own,
-            own.per_sentence(used_before - _MAX_REPEATED_SHARE),
-            _REPEAT_STRETCH_COST,
-        )
-        seems_scrambled, scrambled = self.word_order.find(
-            own, frequencies, training=training
-        )
-        seems_off_topic = off_topic = np.zeros_like(repeated)
-        if self.topic:
-            seems_off_topic, off_topic = self.topic.find(
-                own, frequencies, training=training
-            )
-
-        kept = ~(repeated | scrambled | off_topic)
-        counted = own.keep(kept)
+        counted = own.keep(reasons[own_rows] == "")
         if counted is not own:
-            frequencies = self._look_up_changed(own, kept, frequencies, training)
-
-        def among_all(own_sentences: Mask) -> Mask:
-            sentences = np.zeros_like(copied)
-            sentences[~copied] = own_sentences
-            return sentences
-
-        return ScreenedEssays(
-            essays,
-            not_counted={
-                "repeated": among_all(repeated),
-                "scrambled": among_all(scrambled & ~repeated),
-                "off topic": among_all(off_topic & ~repeated & ~scrambled),
-                "copied from the source": copied,
-            },
-            counted=counted,
-            counted_frequencies=frequencies,
-            gradable=self._is_gradable(counted, frequencies),
-            quoted=quoted,
-            seems_off_topic=among_all(seems_off_topic & ~scrambled),
-            seems_copied=seems_copied,
-            seems_scrambled=seems_scrambled,
-        )
-
-    def _look_up_changed(
-        self, essays: TokenizedEssays, kept: Mask, old: WordFrequencies, training: bool
-    ) -> WordFrequencies:
-        """Return the frequencies in the ``kept`` sentences.
-
-        Only the essays that lost a sentence need a new look-up.
-        """
-        changed = sum_sentences(essays, ~kept) > 0
-        part = essays.keep(kept & changed[essays.sentence_essays])
-        anew = self.frequencies.look_up(part, training=training)
-        kept_words = kept[essays.word_sentences]
-        columns = vars(old).copy()
-        for name in columns.keys() - {"n_documents"}:
-            columns[name] = columns[name][kept_words]
-            columns[name][changed[essays.word_essays[kept_words]]] = getattr(anew, name)
-        return WordFrequencies(**columns)
-
-    def _is_gradable(
-        self, essays: TokenizedEssays, frequencies: WordFrequencies
-    ) -> Mask:
-        gradable = essays.per_essay(frequencies.word_df) > 0
-        if not self.topical or self.frequencies.n_essays < _MIN_ESSAYS_FOR_VOCABULARY:
-            n_words = essays.per_essay()
-            gradable |= (n_words > 0) & (n_words <= _MAX_UNKNOWN_WORDS)
-        return gradable
+            frequencies = self.frequencies_.transform(counted, held_out=fit)
+        gradable = counted.per_essay(frequencies.word_df) > 0
+        if (
+            not self.topic
+            or self.frequencies_.n_essays_ < self.min_essays_for_vocabulary
+        ):
+            n_words = counted.per_essay()
+            gradable |= (n_words > 0) & (n_words <= self.max_unknown_words)
+        unexplained = ~gradable & ~np.any(list(flags.values()), axis=0)
+        flags["off topic"] = flags.get("off topic", False) | unexplained
+        return Screened(essays, reasons, flags, quoted, counted, frequencies, gradable)

@@ -1,10 +1,11 @@
 """Find the stretches of consecutive sentences in which some evidence adds up."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from sklearn_lsa.grading.essays import Mask, TokenizedEssays
-from sklearn_lsa.grading.ngram_index import Indices
-from sklearn_lsa.rating_scale import Scores
+from sklearn_lsa.arrays import Indices, Mask, Scores
+from sklearn_lsa.grading.essays import Essays
 
 # Some scored essays are padded or copied themselves. So a limit is at most this
 # multiple of its floor and this quantile, added together.
@@ -14,7 +15,14 @@ _FEW_ESSAYS = 30
 _ROUNDING_ERROR = 1e-3
 
 
-def find_stretches(essays: TokenizedEssays, evidence: Scores, cost: float) -> Mask:
+class Finding(NamedTuple):
+    """What one check found: sentences to leave out, and essays to flag."""
+
+    left_out: Mask
+    flagged: Mask
+
+
+def find_stretches(essays: Essays, evidence: Scores, cost: float) -> Mask:
     """Mark the stretches of sentences whose summed evidence exceeds ``cost``.
 
     One odd sentence proves little, but several in a row add up.
@@ -46,12 +54,13 @@ def learn_limit(sums: Scores, share: float, floor: float) -> float:
     return float(limit + floor * _FEW_ESSAYS / len(sums))
 
 
-def sum_sentences(essays: TokenizedEssays, values: np.ndarray) -> Scores:
-    """Sum a value of each sentence over each essay."""
-    return np.bincount(essays.sentence_essays, values, essays.n_essays).astype(float)
+def share_of_words(essays: Essays, sentences: Mask) -> Scores:
+    """Return the share of each essay's words that are in the marked sentences."""
+    lengths = essays.per_sentence()
+    return essays.sum_sentences(lengths * sentences) / essays.per_essay().clip(1)
 
 
-def at_the_ends(essays: TokenizedEssays, marked: Mask) -> tuple[Mask, Mask]:
+def at_the_ends(essays: Essays, marked: Mask) -> tuple[Mask, Mask]:
     """Keep the runs of marked sentences that open their essay, and that close it."""
     owners, rows = essays.sentence_essays, np.arange(len(marked))
     # The essay that the nearest unmarked sentence is in, on either side.

@@ -1,31 +1,47 @@
 """Tell from the scored essays alone which words name their topic."""
 
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
 from scipy.special import expit
 
-from sklearn_lsa.grading.essays import Mask, TokenizedEssays
+from sklearn_lsa.arrays import Hashes, Mask, Scores
+from sklearn_lsa.grading.essays import Essays
 from sklearn_lsa.grading.frequencies import WordFrequencies
 from sklearn_lsa.grading.screening.stretches import is_last
-from sklearn_lsa.rating_scale import Scores
-from sklearn_lsa.text.ngrams import Hashes, hash_strings
+from sklearn_lsa.text.ngrams import hash_strings
 
 # A logistic model of whether a word names the topic. Such a word is in many essays, is
 # long, recurs within an essay, and ends sentences more often than it opens them.
-_INTERCEPT, _PER_LOG_SHARE, _PER_LETTER, MAX_LETTERS = -6.3, 0.42, 0.64, 9
-_PER_BURSTINESS, _PER_ENDING, _PER_OPENING = 5.0, 1.5, -1.2
-# A rate is averaged with this many uses at the usual rate, and raised by this much.
-_PRIOR_USES, _MIN_RATE = 3, 0.1
-# Misspellings are looked for of words in this share of the essays, and of this length.
-_MIN_SPELLED_SHARE, _MIN_SPELLED_LETTERS, _SPELLING_WIDTH = 0.01, 4, 16
+_INTERCEPT = -6.3
+_PER_LETTER = 0.64
+_PER_BURSTINESS = 5.0
+_PER_ENDING = 1.5
+_PER_OPENING = -1.2
+MAX_LETTERS = 9
+# A rate is averaged with this many uses at the usual rate, and has this much added.
+_PRIOR_USES = 3
+_MIN_RATE = 0.1
+# Misspellings are looked for of the words in this share of the essays.
+_MIN_SPELLED_SHARE = 0.01
+_SPELLING_WIDTH = 16
 # A word's letters times column i is a hash of the word without its i-th letter.
 _MULTIPLIERS = hash_strings(list(map(str, range(_SPELLING_WIDTH))))
 _DELETIONS = (np.tril(_MULTIPLIERS, -1) + np.triu(np.roll(_MULTIPLIERS, 1), 1)).T
 
 
+@dataclass
 class TopicWords:
     """The hashes of the scored essays' words, with their odds of naming the topic."""
 
-    def __init__(self, essays: TokenizedEssays, frequencies: WordFrequencies) -> None:
+    #: The model's slope on the logarithm of the share of essays that use a word.
+    per_log_share: float = 0.42
+    #: A shorter word is too like other words to be known for a misspelling.
+    min_spelled_letters: int = 4
+
+    def fit(self, essays: Essays, frequencies: WordFrequencies) -> Self:
+        """Weigh each word of the scored essays."""
         used = np.flatnonzero(np.bincount(essays.word_ids))
         used = used[np.argsort(essays.vocabulary_hashes[used])]
 
@@ -40,8 +56,8 @@ class TopicWords:
         # The uses that would put a word in as many essays, if they fell at random.
         uses_by_chance = -n * np.log1p(-df / (n + 1))
         ends = is_last(essays.word_sentences)
-        self.hashes = essays.vocabulary_hashes[used]
-        self.log_odds = (
+        self.hashes_ = essays.vocabulary_hashes[used]
+        self.log_odds_ = (
             _INTERCEPT
             + _PER_LETTER * (total(essays.word_lengths) / uses).clip(max=MAX_LETTERS)
             + _PER_BURSTINESS * np.log(uses / uses_by_chance)
@@ -49,23 +65,28 @@ class TopicWords:
             + _PER_OPENING * log_rate(np.roll(ends, 1))
         )
         common = used[df >= min(_MIN_SPELLED_SHARE * n + 1, df.max())]
-        self.spellings = np.unique(_deletions(essays, common))
+        self.spellings_ = np.unique(_deletions(essays, common))
+        return self
 
-    def topicality(self, essays: TokenizedEssays, log_shares: Scores) -> Scores:
+    def topicality(self, essays: Essays, log_shares: Scores) -> Scores:
         """Tell how surely each word names the topic, if a scored essay has it."""
-        rows = self.hashes.searchsorted(essays.vocabulary_hashes) % len(self.hashes)
-        return expit(self.log_odds[rows][essays.word_ids] + _PER_LOG_SHARE * log_shares)
+        rows = self.hashes_.searchsorted(essays.vocabulary_hashes) % len(self.hashes_)
+        return expit(
+            self.log_odds_[rows][essays.word_ids] + self.per_log_share * log_shares
+        )
 
-    def misspelled(self, essays: TokenizedEssays, unknown: Mask) -> Mask:
+    def misspelled(self, essays: Essays, unknown: Mask) -> Mask:
         """Mark the ``unknown`` words that are a letter or two from a common one."""
-        unknown = unknown & (essays.word_lengths >= _MIN_SPELLED_LETTERS)
+        unknown = unknown & (essays.word_lengths >= self.min_spelled_letters)
         hashes = _deletions(essays, essays.word_ids[unknown])
-        nearest = self.spellings.take(self.spellings.searchsorted(hashes), mode="clip")
+        nearest = self.spellings_.take(
+            self.spellings_.searchsorted(hashes), mode="clip"
+        )
         unknown[unknown] = (nearest == hashes).any(axis=1)
         return unknown
 
 
-def _deletions(essays: TokenizedEssays, ids: np.ndarray) -> Hashes:
+def _deletions(essays: Essays, ids: np.ndarray) -> Hashes:
     """Hash each of these words, whole and less each letter in turn, in a row."""
     words = np.array(
         [essays.vocabulary[i] for i in ids.tolist()], f"U{_SPELLING_WIDTH}"

@@ -1,0 +1,147 @@
+"""What a fitted grader has learned, and the way that an essay takes through it."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from sklearn_lsa.arrays import Indices, Scores
+from sklearn_lsa.grading.essays import Essays, essay_batches
+from sklearn_lsa.grading.features.blocks import FeatureBlocks, Features
+from sklearn_lsa.grading.inputs import EssayRows, InputColumns
+from sklearn_lsa.grading.model.key_phrases import KeyPhrases
+from sklearn_lsa.grading.model.regressor import EssayRegressor
+from sklearn_lsa.grading.model.trait import TraitModel, blend
+from sklearn_lsa.grading.screening.copies import CopyFinder
+from sklearn_lsa.grading.screening.screen import UNUSUAL, Screen, Screened
+from sklearn_lsa.grading.screening.source import SourceCheck
+from sklearn_lsa.rating_scale import RatingScale
+from sklearn_lsa.rating_scale.traits import UNNAMED
+
+
+@dataclass
+class Stages:
+    """The stages that are fitted on one set of essays: a prompt's, or all prompts'."""
+
+    screen: Screen
+    features: FeatureBlocks
+    regressor: EssayRegressor
+    copies: CopyFinder
+
+    def predict_counted(self, counted: Essays) -> Scores:
+        """Predict the z-scores of essays that another screen has passed."""
+        frequencies = self.screen.frequencies_.transform(counted)
+        return self.regressor.predict(self.features.transform(counted, frequencies))[0]
+
+
+@dataclass
+class ScoredExamples:
+    """The scored essays that ``explain``, ``feedback`` and ``drift`` compare with."""
+
+    #: Positions in the training data.
+    rows: Indices
+    texts: list[str]
+    #: As from ``Screened.word_statistics``.
+    n_words: Scores
+    unknown_shares: Scores
+    #: The raters' scores, and the machine's held-out ones, oriented and by trait.
+    marks: Scores
+    held_out: Scores
+    phrases: KeyPhrases
+
+
+@dataclass
+class Prompt:
+    """What is known of one prompt."""
+
+    n_scored: int
+    source: SourceCheck
+    #: Without the traits that this prompt is not rated on.
+    traits: dict[str, TraitModel]
+    #: Both are None with too few scored essays. The pooled stages then serve.
+    stages: Stages | None = None
+    examples: ScoredExamples | None = None
+
+
+@dataclass(frozen=True)
+class Graded:
+    """One batch of essays on one prompt, after the first three stages."""
+
+    #: Positions in ``X``.
+    rows: Indices
+    texts: list[str]
+    prompt_name: str
+    prompt: Prompt
+    screened: Screened
+    features: Features
+    #: By trait. They are oriented, and not yet clipped.
+    scores: dict[str, Scores]
+
+    def numbers(self) -> dict[str, Scores]:
+        """Return each trait's continuous scores, as the raters would write them."""
+        return {
+            name: trait.scale.orient(
+                trait.clip(self.scores[name], self.screened.gradable)
+            )
+            for name, trait in self.prompt.traits.items()
+        }
+
+
+@dataclass
+class FittedGrader:
+    """Everything that ``EssayGrader.fit`` learns."""
+
+    columns: InputColumns
+    traits: list[str]
+    prompts: dict[str, Prompt]
+    #: None if only one prompt has scored essays.
+    pooled: Stages | None
+
+    def prompt(self, name: str) -> Prompt:
+        """Return a prompt, or what stands for those that training did not see."""
+        return self.prompts.get(name) or self.prompts[UNNAMED]
+
+    def stages(self, prompt: Prompt | None = None) -> Stages:
+        """Return a prompt's own stages, or else those that serve any prompt."""
+        found = (prompt and prompt.stages) or self.pooled
+        return found or next(p.stages for p in self.prompts.values() if p.stages)
+
+    def rows_by_scale(self, rows: EssayRows, trait: str) -> dict[RatingScale, Indices]:
+        """Group the rows whose prompts are rated on a trait by its scale."""
+        groups = defaultdict(list)
+        for name, own in rows.prompts.items():
+            if found := self.prompt(name).traits.get(trait):
+                groups[found.scale].append(own)
+        return {scale: np.concatenate(parts) for scale, parts in groups.items()}
+
+    def grade(self, rows: EssayRows, encoder: Any) -> Iterator[Graded]:
+        """Screen and score essays, a prompt and a batch at a time."""
+        for name, own in rows.prompts.items():
+            for batch in essay_batches([rows.texts[row] for row in own]):
+                yield self._grade(rows, own[batch], name, encoder)
+
+    def _grade(
+        self, rows: EssayRows, batch: Indices, name: str, encoder: Any
+    ) -> Graded:
+        prompt, texts = self.prompt(name), [rows.texts[row] for row in batch]
+        stages = self.stages(prompt)
+        essays = Essays.from_texts(texts, rows.measures[batch])
+        screened = stages.screen.transform(essays, prompt.source)
+        counted = screened.counted.encode(encoder)
+        features = stages.features.transform(counted, screened.frequencies)
+        own, is_unusual = stages.regressor.predict(features)
+        screened.flags[UNUSUAL] |= is_unusual & screened.gradable
+
+        pooled, borrows = own, any(t.pooled_share for t in prompt.traits.values())
+        if self.pooled and prompt.stages and borrows:
+            pooled = self.pooled.predict_counted(counted)
+        scores = {
+            trait_name: trait.predict(
+                blend(own[:, i], pooled[:, i], trait.pooled_share)
+            )
+            for i, trait_name in enumerate(self.traits)
+            if (trait := prompt.traits.get(trait_name))
+        }
+        return Graded(batch, texts, name, prompt, screened, features, scores)

@@ -1,1 +1,0 @@
-"""What is learned for each prompt, and what the prompts borrow from each other."""

@@ -1,0 +1,1 @@
+"""Keep a fitted grader as plain records, in a file or in a pickle."""

@@ -1,0 +1,1 @@
+"""Everything that opens what earlier releases stored, and nothing else."""
