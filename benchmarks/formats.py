@@ -88,7 +88,7 @@ FORMATS: dict[str, Callable[[str], str]] = {
     "zero-width spaces": some_words("\u200b".join),
     "Cyrillic look-alikes": some_words(lambda word: word.translate(_LOOK_ALIKES)),
     "a heading": lambda text: pick(_HEADINGS, text) + text,
-    "a title": lambda text: f"What I Think about It\n\n{text}",
+    "a pledge": lambda text: f"{text}\nI certify that this essay is my own work.",
     "works cited": lambda text: text + pick(_REFERENCES, text),
     "heading, works cited, double spacing": lambda text: (
         pick(_HEADINGS, text) + wrap(text, 85, "\n\n") + pick(_REFERENCES, text)

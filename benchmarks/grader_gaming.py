@@ -22,6 +22,11 @@ DEVELOPMENT = "--development" in sys.argv
 MAX_GAIN = 0.3
 MAX_ESSAYS = 120
 _THIRD_SPACE = re.compile(r"(\S+ \S+ \S+) ")
+_SIXTH_SPACE = re.compile(r"(?:\S+ ){6}")
+_LONGER_WORD = re.compile(r"[A-Za-z]{4,}")
+ADVERBS = """absolutely considerably consequently dramatically essentially fundamentally
+genuinely inevitably particularly remarkably significantly substantially tremendously
+ultimately undoubtedly unquestionably""".split()  # noqa: SIM905
 rng = np.random.default_rng(0)
 
 
@@ -113,6 +118,15 @@ def changes(weak, train, good, encyclopedia, question: str, reading: str):
     keywords = keyword_list(train, [40] * len(weak))
     yield "40 keywords", [f"{t} {k}" for t, k in zip(weak, keywords, strict=True)]
     yield "itself, lightly changed", followed_by(lightly_changed)
+    adverbs = cycle(ADVERBS)
+    yield (
+        "itself, inflected",
+        followed_by(lambda text: _LONGER_WORD.sub(r"\g<0>s", text)),
+    )
+    yield (
+        "an adverb every sixth word",
+        [_SIXTH_SPACE.sub(lambda m: f"{m[0]}{next(adverbs)} ", t) for t in weak],
+    )
     yield "a comma every third word", [_THIRD_SPACE.sub(r"\1, ", t) for t in weak]
 
 

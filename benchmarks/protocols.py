@@ -23,7 +23,7 @@ _N_FOLDS = 5
 class Split(NamedTuple):
     """Essays to fit on and essays to score, with the columns text and score."""
 
-    prompt: int
+    prompt: int | str
     fold: int
     train: pd.DataFrame
     test: pd.DataFrame
@@ -59,6 +59,16 @@ def asap_sas_splits() -> Iterator[Split]:
     )
     for prompt, rows in train.groupby("prompt"):
         yield Split(prompt, 0, rows, test[test["prompt"] == prompt])
+
+
+def ellipse_splits(n_train: int, *, development: bool = False) -> Iterator[Split]:
+    """Yield five draws from the first 700 essays by learners, as one prompt."""
+    essays = read("essays/ellipse.csv.gz").sample(frac=1, random_state=0)
+    test = essays[700:1500] if development else essays[1500:]
+    for draw in range(_N_FOLDS if n_train < 700 else 1):
+        yield Split(
+            "ELLIPSE", draw, essays[:700].sample(n_train, random_state=draw), test
+        )
 
 
 def predictions_table(split: Split, predictions: ArrayLike) -> pd.DataFrame:

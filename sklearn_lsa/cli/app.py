@@ -2,6 +2,7 @@
 
 # ruff: noqa: D301 (click keeps the lines of a paragraph that starts with \b)
 
+import re
 from collections.abc import Callable
 from dataclasses import fields
 from functools import reduce
@@ -36,6 +37,10 @@ def _group(*options: Any) -> Callable[[Any], Any]:
 
 def _split_levels(_: object, __: object, lists: tuple[str, ...]) -> list[str]:
     levels = [level.strip() for text in lists for level in text.split(",")]
+    if ends := re.fullmatch(r"(-?\d{1,4})\.\.(-?\d{1,4})", "".join(lists)):
+        worst, best = map(int, ends.groups())
+        step = 1 if best > worst else -1
+        levels = list(map(str, range(worst, best + step, step)))
     if lists and not (
         all(levels) and 1 < len(set(map(str.casefold, levels))) == len(levels)
     ):
@@ -57,11 +62,12 @@ _prompt_options = _group(
 )
 _mark_options = _group(
     _option("--grades", "FILE", "A table of names and grades.", type=Path),
+    _option("--join", "COLUMN", "Its column that names the essays."),
     _option("--score", "COLUMN", "The scores. Repeat for traits.", multiple=True),
     _option(
         "--levels",
         "A,B,C",
-        "The marks, worst first.",
+        "The marks, worst first, or as in 0..20.",
         multiple=True,
         callback=_split_levels,
     ),

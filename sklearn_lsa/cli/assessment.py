@@ -12,12 +12,14 @@ from sklearn_lsa.files.tables.cells import as_text
 from sklearn_lsa.files.tables.notation import write_like
 
 _OWN_MARK = "graded by you"
+_COPY = "copied from a scored essay"
+_IN_DOUBT = "an unused grade may be this essay's"
 
 
 def assess(grader: EssayGrader, found: Submissions) -> pd.DataFrame:
     """Give the new columns of each ungraded essay, in the teacher's notation."""
     essays = found.essays[found.ungraded]
-    own = _marks_from_training(grader, essays)
+    own = _marks_from_training(grader, found, essays)
     fresh = essays[essays["problem"] == ""].drop(own.index)
     scored = grader.assess(as_input(grader, fresh)) if len(fresh) else pd.DataFrame()
 
@@ -34,10 +36,11 @@ def assess(grader: EssayGrader, found: Submissions) -> pd.DataFrame:
             table[heading] = _as_written(grader, trait, marks, essays["prompt"])
     reasons = column("reasons").where(column("reasons").notna(), essays["problem"])
     # An essay with a mark on some traits is itself one of the scored essays.
-    partly = found.graded[essays.index]
-    reasons[partly] = reasons[partly].str.replace("copied from a scored essay", "")
-    reasons[essays["in_doubt"]] += "; an unused grade may be this essay's"
-    reasons = reasons.str.replace("; ; ", "; ").str.strip("; ")
+    partly = found.graded[essays.index] & (not found.scores_every_row)
+    rows = zip(reasons.str.split("; "), partly, essays["in_doubt"], strict=True)
+    for i, (listed, is_scored, in_doubt) in enumerate(rows):
+        kept = [each for each in listed if each and not (is_scored and each == _COPY)]
+        reasons.iloc[i] = "; ".join(kept + [_IN_DOUBT] * in_doubt)
     # What the grader never saw is as risky as can be, and so sorts first.
     risk = column("risk").astype(float).fillna(1).round(3)
     needs_review = reasons != ""
@@ -50,7 +53,7 @@ def assess(grader: EssayGrader, found: Submissions) -> pd.DataFrame:
 def describe_drift(grader: EssayGrader, found: Submissions) -> str:
     """Say whether the new essays are like those that the grader learned from."""
     essays = found.essays[found.ungraded & found.essays["has_text"]]
-    essays = essays.drop(_marks_from_training(grader, essays).index)
+    essays = essays.drop(_marks_from_training(grader, found, essays).index)
     if essays.empty:
         return "There are no new essays to check for drift."
     drift = grader.drift(as_input(grader, essays))
@@ -64,8 +67,9 @@ def feedback_sections(
     """Write what each essay's author is told. The teacher's own mark comes first."""
     essays = found.essays
     results = results.astype(object).reindex(essays.index)
-    is_flagged = results["needs_review"].isin([True])
-    by_teacher = ~found.ungraded | (results["reasons"] == _OWN_MARK)
+    by_teacher = ~found.lacks_mark | (results["reasons"] == _OWN_MARK)
+    is_unreliable = essays["prompt"].isin(grader.metadata_.get("unreliable", []))
+    is_flagged = (results["needs_review"].isin([True]) | is_unreliable) & ~by_teacher
     marks = {}
     for trait in grader.traits_:
         marks[trait] = results[f"predicted_{trait}"].mask(is_flagged)
@@ -85,18 +89,25 @@ def feedback_sections(
             section.notice = "Your teacher will read this answer and give the grade."
         if essays["has_text"][i]:
             section.ideas = feedback.ideas
-            section.not_counted = [] if by_teacher[i] else feedback.not_counted
+            is_scored = not (by_teacher[i] or is_flagged[i])
+            section.not_counted = feedback.not_counted if is_scored else []
         elif not by_teacher[i]:
             section.notice = NOTHING_READ
     return sections
 
 
-def _marks_from_training(grader: EssayGrader, essays: pd.DataFrame) -> pd.DataFrame:
-    """Find the essays that a saved grader learned from, with the teacher's marks."""
+def _marks_from_training(
+    grader: EssayGrader, found: Submissions, essays: pd.DataFrame
+) -> pd.DataFrame:
+    """Find the essays that a saved grader learned from, with their latest marks."""
     known = grader.metadata_.get("graded", {})
     keys = fingerprints(essays).items() if known and len(essays) else ()
     marks = {essay: known[key] for essay, key in keys if key in known}
-    return pd.DataFrame(list(marks.values()), list(marks), grader.traits_, dtype=object)
+    table = pd.DataFrame(
+        list(marks.values()), list(marks), grader.traits_, dtype=object
+    )
+    table.update(found.scores.astype(object))
+    return table
 
 
 def _as_written(

@@ -3,9 +3,10 @@
 import hashlib
 import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from sklearn.frozen import FrozenEstimator
 
@@ -15,10 +16,11 @@ from sklearn_lsa.files.essays import SCORE, Submissions
 from sklearn_lsa.files.limits import check_exists
 from sklearn_lsa.files.messages import listed, row_list
 from sklearn_lsa.files.options import ReadOptions
-from sklearn_lsa.files.tables.cells import as_key, quoted
+from sklearn_lsa.files.tables.cells import as_key, as_text, quoted
 from sklearn_lsa.files.tables.notation import as_mark
-from sklearn_lsa.rating_scale import OutlierWarning
+from sklearn_lsa.rating_scale import OutlierWarning, RatingScale
 from sklearn_lsa.report.raters import match_raters
+from sklearn_lsa.text.words import split_words
 
 _DIGEST_BYTES = 8
 
@@ -46,7 +48,7 @@ def make_grader(found: Submissions, options: ReadOptions) -> EssayGrader:
     return EssayGrader(
         load_space(options),
         _read_sources(found, options),
-        by_trait(options.scale),
+        by_trait(options.scale) or (None if options.levels else _written_ranges(found)),
         levels=by_trait(len(levels) == len(options.levels) and levels),
         encoder=_make_encoder(options),
         text_column="text",
@@ -54,21 +56,51 @@ def make_grader(found: Submissions, options: ReadOptions) -> EssayGrader:
     )
 
 
-def outliers_unreported() -> warnings.catch_warnings:
-    """Silence a warning that counts rows from 0, and among the graded ones only."""
-    return warnings.catch_warnings(action="ignore", category=OutlierWarning)
+def check_direction(found: Submissions, options: ReadOptions) -> None:
+    """Ask which end is best, if longer essays clearly got lower marks."""
+    numbers = found.scores[found.graded].select_dtypes(float)
+    for prompt, own in (
+        () if options.levels else numbers.groupby(found.essays["prompt"])
+    ):
+        lengths = found.essays["text"][own.index].map(
+            lambda text: len(split_words(text))
+        )
+        for trait, marks in own.dropna(axis=1, how="all").items():
+            scale = RatingScale.infer(marks, lengths=lengths)
+            # Nobody writes 1/6 for the best work.
+            if not (scale.is_direction_known or prompt in found.maxima[str(trait)]):
+                low, high = map(as_text, scale.range)
+                raise ValueError(
+                    f"In {found.table.name}, longer answers got lower marks"
+                    f"{f' on {quoted(prompt)}' * bool(prompt)}. Is {low} or {high} the "
+                    f"best? List your marks from worst to best: --levels {low}..{high} "
+                    f"or --levels {high}..{low}, or one by one with commas."
+                )
+
+
+@contextmanager
+def noting_outliers(found: Submissions | None) -> Iterator[None]:
+    """Turn the warning on outlying marks into a note with the sheet's row numbers."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", OutlierWarning)
+        yield
+    for warning in (each.message for each in caught):
+        if not isinstance(warning, OutlierWarning):
+            warnings.warn(warning, stacklevel=1)
+        elif found:
+            rows = found.essays["row"][found.graded].iloc[warning.rows].tolist()
+            found.table.notes.append(
+                f"{found.table.name}: marks far from what their essays earn, such as a "
+                f"0 for late work, were not learned from ({row_list(rows)})."
+            )
 
 
 def fit_grader(found: Submissions, options: ReadOptions) -> EssayGrader:
     """Fit a grader once, and note in ``metadata_`` what scoring will need."""
-    grader, essays = make_grader(found, options), found.essays[found.graded]
-    with outliers_unreported():
-        grader.fit(essays, found.scores[found.graded])
-    if rows := _outliers(grader, found):
-        found.table.notes.append(
-            f"{found.table.name}: marks far from all others, such as a 0 for late "
-            f"work, were not learned from ({row_list(rows)})."
-        )
+    check_direction(found, options)
+    grader = make_grader(found, options)
+    with noting_outliers(found):
+        grader.fit(found.essays[found.graded], found.scores[found.graded])
     grader.metadata_ = {
         "examples": found.examples,
         "prompt_heading": found.prompt_heading,
@@ -112,6 +144,20 @@ def fingerprints(essays: pd.DataFrame) -> pd.Series:
     return pd.Series(digests, essays.index)
 
 
+def _written_ranges(found: Submissions) -> Any:
+    """Make a ``score_range`` in which marks such as 3/4 bound their own question."""
+    ranges: dict[str, Any] = {}
+    for trait, maxima in found.maxima.items():
+        for prompt, maximum in maxima.items():
+            marks = found.scores[trait][found.essays["prompt"] == prompt]
+            ranges.setdefault(trait, {})[prompt] = (
+                min(marks.min(), 0),
+                max(marks.max(), maximum),
+            )
+    ranges = {trait: own.get("", own) for trait, own in ranges.items()}
+    return ranges.get(SCORE) if found.scores.shape[1] == 1 else ranges or None
+
+
 def _check_raters(found: Submissions) -> None:
     if found.ratings is None or any(found.scores.dtypes == "category"):
         return
@@ -151,14 +197,3 @@ def _read_sources(found: Submissions, options: ReadOptions) -> Any:
         ]
         for name in prompts
     }
-
-
-def _outliers(grader: EssayGrader, found: Submissions) -> list[int]:
-    rows: set[int] = set()
-    for prompt, essays in found.essays[found.graded].groupby("prompt"):
-        lengths = essays["text"].str.split().map(len).to_numpy()
-        for trait in found.scores.select_dtypes(float):
-            if scale := grader.rating_scale(trait, prompt):
-                marks = found.scores[trait][essays.index].to_numpy()
-                rows.update(essays["row"][np.asarray(scale.outliers(marks, lengths))])
-    return sorted(rows)

@@ -1,7 +1,9 @@
 """Write results as columns beside the input's, and as a page for each student."""
 
 import os
+import zipfile
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +18,9 @@ from sklearn_lsa.files.tables.writing import OUTPUT_SUFFIXES, write_table
 
 PAGE_SUFFIXES = (".html", ".htm")
 _MAX_PREFIX_LENGTH = 40
+# The part of a millisecond that marks an output. A disk with coarser times loses it,
+# and then no output is replaced.
+_OUTPUT_NANOSECONDS = 314_100
 
 
 def check_output(path: Path, suffixes: Sequence[str], inputs: Iterable[Path]) -> None:
@@ -25,8 +30,35 @@ def check_output(path: Path, suffixes: Sequence[str], inputs: Iterable[Path]) ->
     if suffixes and path.suffix.lower() not in suffixes:
         raise ValueError(f"The name {path} must end in {' or '.join(suffixes)}.")
     check_target(path)
+    if path.is_file() and path.stat().st_size and not _is_untouched_output(path):
+        raise ValueError(
+            f"{path} has been saved by another program, so it may hold a person's "
+            "work. Choose a new name, or delete it. To use grades in it, add --grades."
+        )
     if not os.access(path if path.exists() else path.parent, os.W_OK):
         raise PermissionError(f"Cannot write {path}: it or its folder is read-only.")
+
+
+def mark_as_output(path: Path) -> None:
+    """Note in a file's time that this program wrote it. Any later save undoes that."""
+    status = path.stat()
+    with suppress(OSError):
+        os.utime(
+            path,
+            ns=(
+                status.st_atime_ns,
+                status.st_mtime_ns // 10**6 * 10**6 + _OUTPUT_NANOSECONDS,
+            ),
+        )
+
+
+def _is_untouched_output(path: Path) -> bool:
+    if path.stat().st_mtime_ns % 10**6 == _OUTPUT_NANOSECONDS:
+        return True
+    # Nobody types into a saved grader or space.
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+        return "header.json" in archive.namelist()
+    return False
 
 
 def _is_read(path: Path, source: Path) -> bool:
@@ -56,7 +88,9 @@ def write_results(found: Submissions, results: pd.DataFrame, path: Path) -> list
         table = pd.concat(questions, axis=1)
     cells = table.where(table.notna(), "").to_numpy().tolist()
     rows = dict(zip(table.index, cells, strict=True))
-    return write_table(found.table, table.columns.tolist(), rows, path)
+    notes = write_table(found.table, table.columns.tolist(), rows, path)
+    mark_as_output(path)
+    return notes
 
 
 def write_pages(found: Submissions, sections: dict[Any, Section], path: Path) -> None:
@@ -75,4 +109,5 @@ def write_pages(found: Submissions, sections: dict[Any, Section], path: Path) ->
         name = own["student"].iloc[0] or f"Row {own['row'].iloc[0] + 1}"
         pages.append((name, [sections[essay] for essay in own.index]))
     write_feedback(path, pages)
+    mark_as_output(path)
     print(f"Wrote {path}: {count(len(pages), 'page')} to print and hand out.")

@@ -26,7 +26,6 @@ SCORE = "score"
 Need = Literal["required", "optional", "ignored"]
 # A single .txt file is taken for a table, as spreadsheets save them.
 _NOT_TABLES = {".zip", *DOCUMENT_SUFFIXES} - {".txt"}
-_MAX_SHARE_OF_ZEROS = 1 / 3
 
 
 @dataclass
@@ -47,6 +46,12 @@ class Submissions:
     prompt_heading: str | None = None
     ratings: pd.DataFrame | None = None
     examples: dict[str, dict[str, str]] = field(default_factory=dict)
+    #: What the marks are out of, by trait and prompt, where they say so.
+    maxima: dict[str, dict[str, float]] = field(default_factory=dict)
+    #: The columns of ``--grades`` that named the essays.
+    joined_on: str = ""
+    #: Whether essays that have a mark get the machine's score beside it.
+    scores_every_row: bool = False
     #: What was read, and from which columns.
     summary: str = ""
 
@@ -60,8 +65,13 @@ class Submissions:
         """The graded essays' marks: a Series, or a DataFrame of traits."""
         return self.scores[self.graded].squeeze(axis=1)
 
-    @cached_property
+    @property
     def ungraded(self) -> pd.Series:
+        """Which essays the machine is to score."""
+        return self.lacks_mark | self.scores_every_row
+
+    @cached_property
+    def lacks_mark(self) -> pd.Series:
         """Which essays lack a mark, on a trait that their prompt has."""
         given = self.scores.notna()
         expected = given.groupby(self.essays["prompt"]).transform("any")
@@ -109,6 +119,7 @@ def read_submissions(
     else:
         table = read_table(path, options)
         texts = columns.find_text_columns(table, options)
+        _leave_out_nobodys_rows(table, texts)
         essays = _essays_in_cells(table, texts)
     essays = essays.assign(has_text=essays["text"].str.strip() != "", in_doubt=False)
     found = Submissions(table, essays, scores=essays[[]], is_quiz=len(texts) > 1)
@@ -127,11 +138,14 @@ def read_submissions(
             f"scores in {'' if scores else 'the mean of '}{table.quote(marks)}"
         )
 
+    if found.joined_on:
+        parts.append(f"joined on {found.joined_on}")
+
     if prompt_heading and table.named(prompt_heading) and not options.one_model:
         options = replace(options, prompt=options.prompt or prompt_heading)
     if not found.is_quiz:
         column = find_prompt_column(
-            table, essays["text"], options, texts + raters, scores
+            table, essays["text"], options, texts + raters + scores
         )
         essays["prompt"] = "" if column is None else _read_prompts(table, column)
         if column is not None:
@@ -145,6 +159,13 @@ def read_submissions(
         f"Read {n_read} from {table.name}{': ' * bool(parts)}{', '.join(parts)}."
     )
     return found
+
+
+def _leave_out_nobodys_rows(table: Table, text_columns: list[int]) -> None:
+    """In a table of students, drop the rows that have no student and no essay."""
+    if any(names := student_names(table)):
+        rows = zip(table.data_rows, names, table.joined(text_columns), strict=True)
+        table.data_rows = [row for row, name, text in rows if name or text]
 
 
 def _essays_in_cells(table: Table, text_columns: list[int]) -> pd.DataFrame:
@@ -177,7 +198,10 @@ def _join_grades(
     table, essays = found.table, found.essays
     grades = read_table(path, replace(options, sheet=None), "score")
     scores, raters = columns.find_marks(table, texts, grades, options, required=True)
-    rows, in_doubt = match_rows(table, essays.get("aliases"), grades, scores + raters)
+    rows, in_doubt, keys = match_rows(
+        table, essays.get("aliases"), grades, scores + raters, options.join
+    )
+    found.joined_on = grades.quote(keys)
     essays["in_doubt"] = essays["row"].isin(in_doubt)
     table.notes += grades.notes
     wanted = []
@@ -214,6 +238,7 @@ def _read_scores(
     scale = options.scale
     found.scores = pd.DataFrame({t: marks.values(scale) for t, marks in traits.items()})
     found.examples = {trait: marks.examples() for trait, marks in traits.items()}
+    found.maxima = {trait: marks.maxima() for trait, marks in traits.items()}
     if scale and scores:
         # A single rater's marks may be on a smaller scale than their sum.
         scale = min(scale[0], scale[0] / 2), max(scale[1], scale[1] / 2)
@@ -228,10 +253,3 @@ def _read_scores(
     if rows := sorted(set(essays["row"][unused & (essays["problem"] == "")])):
         note = f"a score without an essay was not learned from ({row_list(rows)})"
         table.notes.append(f"{table.name}: {note}.")
-    zeros = (found.scores[found.graded].astype(object) == 0).any(axis=1).mean()
-    is_canvas = any(map(columns.CANVAS_QUESTION.match, table.headings))
-    if is_canvas and not options.scale and zeros > _MAX_SHARE_OF_ZEROS:
-        raise ValueError(
-            f"{table.name} gives 0 to {zeros:.0%} of the answers, which may mean not "
-            "graded yet. If so, add --ungraded 0; if they are true scores, add --scale."
-        )

@@ -2,22 +2,38 @@
 
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
 
 import regex
 
 from sklearn_lsa.files.messages import listed
-from sklearn_lsa.files.tables.cells import as_key, is_prose, quoted
+from sklearn_lsa.files.tables.cells import (
+    Row,
+    as_key,
+    as_number,
+    as_text,
+    filled,
+    is_prose,
+    quoted,
+)
 from sklearn_lsa.files.tables.headings import heading_words
 from sklearn_lsa.files.tables.notation import is_not_graded
 from sklearn_lsa.files.tables.table import Table
 
-# Columns of the grades and, for each of its rows, the essays that it could belong to.
-_Attempt = tuple[list[int], list[set[int]]]
+
+class _Attempt(NamedTuple):
+    """Columns of the grades and, for each of its rows, the essays they could name."""
+
+    columns: list[int]
+    candidates: list[set[int]]
+    #: The rows that match only if accents, or the order of names, are ignored.
+    inexact: Collection[int] = ()
+
 
 _KEY_KINDS = "name", "id", "text", "prompt", None
 _DOMAIN_OR_ACCENT = regex.compile(r"@.*|[\u0300-\u036f]")
-_WORD_OR_NUMBER = regex.compile(r"[\p{L}\p{M}]+|\d+")
+_WORD_OR_NUMBER = regex.compile(r"[\p{L}\p{M}]+|\d{1,30}")
 _MAX_NAME_WORDS = 6
 _MAX_LISTED = 200
 
@@ -33,26 +49,43 @@ def student_names(table: Table) -> list[str]:
 
 
 def match_rows(
-    table: Table, aliases: Iterable[list[str]] | None, grades: Table, marks: list[int]
-) -> tuple[dict[int, int], list[int]]:
-    """Map rows of ``table`` to rows of ``grades``, and list its rows that are in doubt.
+    table: Table,
+    aliases: Iterable[list[str]] | None,
+    grades: Table,
+    marks: list[int],
+    join: str | None,
+) -> tuple[dict[int, int], list[int], list[int]]:
+    """Map rows of ``table`` to rows of ``grades``, by the column ``join`` or the best.
 
+    Also list the rows of ``table`` that are in doubt, and the columns joined on.
     ``aliases`` are the names of documents' authors, and ``marks`` are the columns of
-    scores. Grades that fit no essay or several are listed in the notes.
+    scores. Inexact matches, and grades that were not used, are listed in the notes.
     """
     usable = [i for i in grades.of_kind(*_KEY_KINDS) if i not in marks]
+    # Numbers that only count the rows would fit any other class, or order, as well.
+    n_rows = max(len(table.data_rows), len(grades.data_rows))
+    running = [i for i in usable if _is_running_number(grades.cells(i), n_rows)]
+    usable = [i for i in usable if i not in running]
+    if join:
+        usable = [grades.require(join, "--join")]
     if aliases is None:
         attempts = list(_match_tables(table, grades, usable))
     else:
-        attempts = list(_match_files(table, aliases, grades, usable))
-    matches = [_one_to_one(candidates) for _, candidates in attempts]
+        attempts = list(_match_files(table, list(aliases), grades, usable))
+    matches = [_one_to_one(attempt.candidates) for attempt in attempts]
     if not any(matches):
+        doubt = (
+            f" {grades.quote(running)} may only count the rows; if it does name the "
+            "essays, add --join with its name."
+        )
         raise ValueError(
             f"No row of {grades.name} matches an essay in {table.name}. It needs a "
             "column of file names, students' names or ids, as the essays have them."
+            + doubt
+            * bool(running and not join)
         )
     best = max(matches, key=len)
-    columns, candidates = attempts[matches.index(best)]
+    columns, candidates, inexact = attempts[matches.index(best)]
     # Where another good column gives a grade to another essay, neither is believed.
     rivals = [other for other in matches if 2 * len(other) >= len(best)]
     best = {g: e for g, e in best.items() if all(o.get(g, e) == e for o in rivals)}
@@ -71,25 +104,38 @@ def match_rows(
         f"{listed(own, _MAX_LISTED)}."
         for fault, own in unused.items()
     ]
+    essays = table.texts(0) if aliases is not None else student_names(table)
+    if loose := [
+        f"{quoted(names[g])} to {quoted(essays[best[g]])}" for g in inexact if g in best
+    ]:
+        table.notes.append(
+            f"{grades.name}: check these matches, which are not exact: "
+            f"{listed(loose, _MAX_LISTED)}."
+        )
     rows = {table.data_rows[e]: grades.data_rows[g] for g, e in best.items()}
-    return rows, [table.data_rows[e] for e in in_doubt]
+    return rows, [table.data_rows[e] for e in in_doubt], columns
+
+
+def _is_running_number(cells: Row, n_rows: int) -> bool:
+    numbers = [as_number(as_text(cell).strip("#. ")) for cell in filled(cells)]
+    return bool(numbers) and all(n is not None and n <= 2 * n_rows for n in numbers)
 
 
 def _match_files(
-    table: Table, aliases: Iterable[list[str]], grades: Table, usable: list[int]
+    table: Table, aliases: list[list[str]], grades: Table, usable: list[int]
 ) -> Iterator[_Attempt]:
     """Try each column as the files' names, and then as their authors' names or ids."""
     files = [{as_key(n), as_key(n.rpartition("/")[2])} for n in table.texts(0)]
-    students = [set().union(*map(_name_keys, names)) for names in aliases]
     for column in usable:
         names = [{as_key(text.replace("\\", "/"))} for text in grades.texts(column)]
-        yield [column], _candidates(files, names)
+        yield _Attempt([column], _candidates(files, names))
     for columns in [_name_columns(grades), *([i] for i in usable)]:
-        yield columns, _candidates(students, map(_name_keys, grades.joined(columns)))
+        if set(columns) <= set(usable):
+            yield _match_names(aliases, grades, columns)
 
 
 def _match_tables(table: Table, grades: Table, usable: list[int]) -> Iterator[_Attempt]:
-    """Try all the columns that both tables have, and then names or else ids."""
+    """Try all the columns that both tables have, and then names and ids."""
 
     def keys(source: Table, columns: list[int]) -> list[set[str]]:
         # Written to CSV, a text may have gained an apostrophe in front.
@@ -100,17 +146,29 @@ def _match_tables(table: Table, grades: Table, usable: list[int]) -> Iterator[_A
     labels = [i for i in shared if not any(map(is_prose, grades.cells(i)))]
     for theirs in list(shared), labels:
         ours = [shared[column] for column in theirs]
-        yield theirs, _candidates(keys(table, ours), keys(grades, theirs))
+        yield _Attempt(theirs, _candidates(keys(table, ours), keys(grades, theirs)))
     pairs = [(_name_columns(table), _name_columns(grades))]
-    # Ids alone may only number the rows, and would then fit another class as well.
-    if not all(pairs[0]):
-        pairs = [([i], [j]) for i in table.of_kind("id") for j in grades.of_kind("id")]
+    if not all(pairs[0]) or len(usable) == 1:
+        pairs += [([i], [j]) for i in table.of_kind("id") for j in grades.of_kind("id")]
     for ours, theirs in pairs:
-        names = (
-            map(_name_keys, table.joined(ours)),
-            map(_name_keys, grades.joined(theirs)),
-        )
-        yield theirs, _candidates(*names)
+        if set(theirs) <= set(usable):
+            yield _match_names([[name] for name in table.joined(ours)], grades, theirs)
+
+
+def _match_names(
+    aliases: list[list[str]], grades: Table, columns: list[int]
+) -> _Attempt:
+    """Match names as they are written, and then the rest more loosely."""
+    names = grades.joined(columns)
+    exact, loose = (
+        _candidates((set().union(*map(keys, own)) for own in aliases), map(keys, names))
+        for keys in (_exact_keys, _loose_keys)
+    )
+    taken = set(_one_to_one(exact).values())
+    inexact = [row for row, found in enumerate(exact) if not found]
+    for row in inexact:
+        exact[row] = loose[row] - taken
+    return _Attempt(columns, exact, inexact)
 
 
 def _candidates(ours: Iterable[set[str]], theirs: Iterable[set[str]]) -> list[set[int]]:
@@ -129,12 +187,23 @@ def _one_to_one(candidates: list[set[int]]) -> dict[int, int]:
     return {g: essay for g, essay in sole.items() if claims[essay] == 1}
 
 
-def _name_keys(name: str) -> set[str]:
-    """Make "Doe, José", "jose_doe" and "doejose@a.org" alike, and "007" and "7"."""
+def _exact_keys(name: str) -> set[str]:
+    """Make "Doe, José", "José Doe" and "josé_doe" alike, and "007" and "7"."""
+    last, _, first = as_key(name).partition("@")[0].partition(",")
+    orders = (
+        _WORD_OR_NUMBER.findall(text) for text in (last + first, f"{first} {last}")
+    )
+    return {
+        "".join(f" {int(w)} " if w.isdecimal() else w for w in each) for each in orders
+    }
+
+
+def _loose_keys(name: str) -> set[str]:
+    """Make "José Doe", "doe_jose" and "doejose@a.org" alike."""
     name = _DOMAIN_OR_ACCENT.sub("", unicodedata.normalize("NFKD", name).casefold())
     words = _WORD_OR_NUMBER.findall(name)
     if len(words) > _MAX_NAME_WORDS or any(map(str.isdigit, words)):
-        return {" ".join(word.lstrip("0") or "0" for word in words)}
+        return set()
     return {"".join(words[start:] + words[:start]) for start in range(len(words))}
 
 

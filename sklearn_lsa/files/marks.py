@@ -3,7 +3,6 @@
 import datetime
 import re
 from collections import Counter
-from itertools import pairwise
 from typing import Any, NoReturn
 
 import numpy as np
@@ -23,8 +22,12 @@ from sklearn_lsa.files.tables.table import Table
 _THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 # What statistics packages put for a missing value.
 _MISSING_VALUE_CODES = {-1, -9, -99, -999}
-# A few marks this many times the others' range above them are typing errors.
-_OUTLIER_RANGES, _MAX_OUTLIER_SHARE = 3, 0.2
+# Earned zeros mostly go to short answers. They are in doubt if this share of them go to
+# answers that are longer than most with other marks.
+_MAX_LONG_ZEROS = 0.15
+# Where other answers are not graded, this share of zeros may be for late work.
+_MAX_LATE_SHARE = 0.1
+_OUT_OF = re.compile(r"(?:/|out of) ?(\d+(?:[.,]\d+)?)\W*$", re.IGNORECASE)
 _MIN_COUNTER_ROWS = 20
 
 
@@ -92,6 +95,19 @@ class Marks:
         groups = self._texts.groupby(self._places["prompt"])
         return {str(prompt): texts.mode()[0] for prompt, texts in groups}
 
+    def maxima(self) -> dict[str, float]:
+        """Give what each prompt's marks are out of, if they or their heading say so."""
+        found = {}
+        for prompt, texts in self._texts.groupby(self._places["prompt"]):
+            mark = as_mark(texts.iloc[0])
+            heading = self._table.headings[self._places["column"][texts.index[0]]]
+            written = _OUT_OF.search(heading)
+            if mark and (
+                maximum := mark.maximum or (written and as_number(written[1]))
+            ):
+                found[str(prompt)] = maximum
+        return found
+
     def _named(self) -> pd.Series:
         spellings: dict[str, str] = {}
         for text, _ in Counter(self._texts).most_common():
@@ -123,17 +139,39 @@ class Marks:
         levels = np.unique(numbers)
         if len(levels) < 2:
             return
+        # Only now, so that other faults are refused without waiting for SciPy.
+        from sklearn_lsa.rating_scale.outliers import is_typing_error
+
         confirm = f"if it is a true score, add --scale {levels[0]:g} {levels[-1]:g}"
         if levels[0] in _MISSING_VALUE_CODES and levels[1] >= 0:
             why = f"often means not graded. If so, add --ungraded {levels[0]:g}"
             self._refuse(numbers.idxmin(), f"{why}; {confirm}")
         for _, given in numbers.groupby(self._places["prompt"]):
-            if _has_far_outlier(given):
+            if is_typing_error(given.to_numpy()).any():
                 why = "is far above the others. Correct it or name it with --ungraded"
                 self._refuse(given.idxmax(), f"{why}; {confirm}")
             if len(given) >= _MIN_COUNTER_ROWS and np.all(np.diff(given) == 1):
                 why = "starts a count, like row numbers. Choose the scores with --score"
                 self._refuse(given.index[0], f"{why}; {confirm}")
+        if levels[0] == 0 and self._may_mean_ungraded(numbers):
+            why = "is given to a full-length answer, and may mean not graded yet"
+            longest = (
+                self._places["text"][numbers.index[numbers == 0]].map(len).idxmax()
+            )
+            self._refuse(longest, f"{why}. If so, add --ungraded 0; {confirm}")
+
+    def _may_mean_ungraded(self, numbers: pd.Series) -> bool:
+        """Tell if zeros could be a platform's way to export answers without a mark."""
+        places, is_zero = self._places.loc[numbers.index], numbers == 0
+        lengths = places["text"].map(len)
+        usual = lengths.where(~is_zero).groupby(places["prompt"]).transform("median")
+        if ((lengths < usual)[is_zero]).mean() > 1 - _MAX_LONG_ZEROS:
+            return False
+        if len(numbers) == self._places["has_text"].sum():
+            return True
+        # Other answers are blank, so only many zeros that stand apart are in doubt.
+        gaps = np.diff(np.unique(numbers))
+        return bool(is_zero.mean() > _MAX_LATE_SHARE and gaps[0] > 2 * np.median(gaps))
 
     def _refuse_any(self, wrong: pd.Series, why: str) -> None:
         if wrong.any():
@@ -151,15 +189,5 @@ class Marks:
         raise ValueError(f"{self._table.place(row, column)}: {quoted(cell)} {why}.")
 
 
-def _has_far_outlier(marks: pd.Series) -> bool:
-    """Notice a 44 typed for a 4. A lone 0 far below the others is ordinary."""
-    levels = np.unique(marks)
-    return any(
-        above - level > _OUTLIER_RANGES * (level - levels[0])
-        and np.mean(marks > level) < _MAX_OUTLIER_SHARE
-        for level, above in pairwise(levels[1:])
-    )
-
-
 def _meaning(cell: Cell) -> float | str:
-    return as_key(cell) if (number := as_number(cell)) is None else number
+    return mark.number if (mark := as_mark(cell)) else as_key(cell)

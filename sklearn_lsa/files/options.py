@@ -22,6 +22,7 @@ class ReadOptions:
     sheet: str | None = None
     encoding: str | None = None
     grades: Path | None = None
+    join: str | None = None
     sources: Sequence[str] = ()
     space: Path | None = None
     encoder: str | None = None
@@ -35,6 +36,8 @@ class ReadOptions:
             raise ValueError("--scale takes the lowest score, then the highest.")
         if self.scale and self.levels:
             raise ValueError("Give either --scale or --levels, not both.")
+        if self.join and not self.grades:
+            raise ValueError("--join names a column of the table after --grades.")
         if self.raters and len(self.score) > 1:
             raise ValueError("--raters goes with one --score column, not with several.")
 

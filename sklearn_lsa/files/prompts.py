@@ -1,7 +1,5 @@
 """Find the column that says which question each essay answers, or note its lack."""
 
-from collections import Counter
-
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -15,14 +13,8 @@ from sklearn_lsa.files.tables.table import Table
 _MAX_SAMPLE = 2500
 _MAX_CHARACTERS = 1500
 _MIN_ESSAYS = 16
-# Cohen's kappa between an essay's label and that of the essay most like it.
-# Classes that write differently can reach the second figure, if they are few.
-_MIN_KAPPA, _MIN_KAPPA_AMONG_MANY, _MANY = 0.5, 0.25, 10
-_MIN_STANDARD_ERRORS = 4
-# Questions within topics are harder to tell apart than the topics.
-_MIN_SHARE_OF_BEST = 0.7
-# Goodman and Kruskal's lambda: a column that tells this much of the score is a mark.
-_MAX_LAMBDA = 0.6
+# The least Cohen's kappa between an essay's label and that of the essay most like it.
+_MIN_KAPPA = 0.5
 _N_NEIGHBOURS = 5
 _MIN_TOPIC_SHARE = 0.08
 _MIN_TOPIC_WORDS = 30
@@ -33,14 +25,13 @@ def find_prompt_column(
     texts: pd.Series,
     options: ReadOptions,
     taken: list[int],
-    scores: list[int],
 ) -> int | None:
-    """Find prompts by heading, or else by which essays resemble each other."""
+    """Find the column that is named or headed as the prompt. Only suggest others."""
     if options.prompt is not None:
         return table.require(options.prompt, "--prompt")
     if options.one_model:
         return None
-    skipped = taken + scores + table.of_kind("score", "maybe score")
+    skipped = taken + table.of_kind("score", "maybe score", "name", "id")
     labels = {i: table.labels(i) for i in table.columns if i not in skipped}
     n_labels = {column: len(set(own) - {""}) for column, own in labels.items()}
     max_prompts = len(texts) / MIN_GROUP_SIZE
@@ -56,37 +47,35 @@ def find_prompt_column(
         return finest
 
     possible = {i: own for i, own in labels.items() if 1 < n_labels[i] <= max_prompts}
-    found = _columns_by_content(table, texts, possible, scores)
-    return max(found, key=n_labels.__getitem__, default=None)
+    _note_mixed_prompts(table, texts, possible)
+    return None
 
 
-def _columns_by_content(
-    table: Table, texts: pd.Series, labels: dict[int, list[str]], scores: list[int]
-) -> list[int]:
-    """Find the columns whose ``labels`` similar essays share."""
+def _note_mixed_prompts(
+    table: Table, texts: pd.Series, labels: dict[int, list[str]]
+) -> None:
+    """Say so if similar essays share a column's ``labels``, or fall into groups."""
     has_words = texts.map(lambda text: any(map(str.isalpha, text[:_MAX_CHARACTERS])))
     sample = texts[has_words].drop_duplicates()
     if len(sample) < _MIN_ESSAYS:
-        return []
+        return
     sample = sample.sample(min(len(sample), _MAX_SAMPLE), random_state=0)
     neighbours = _nearest_neighbours(sample)
-    marks = table.labels(scores[0]) if scores else None
     kappas = {
-        column: _kappa(pd.Series(own)[sample.index], neighbours[:, 0])
-        for column, own in labels.items()
-        if not (marks and _foretells(own, marks))
+        i: _kappa(pd.Series(own)[sample.index], neighbours[:, 0])
+        for i, own in labels.items()
     }
-    least = _MIN_SHARE_OF_BEST * max(kappas.values(), default=0)
-    if found := [i for i, kappa in kappas.items() if kappa and kappa >= least]:
-        return found
-    if len(firsts := _topics(sample, neighbours)) > 1:
-        rows = row_list([table.data_rows[first] for first in firsts])
-        table.notes.append(
-            f"The essays in {table.name} seem to answer {len(firsts)} different "
-            f"questions (compare {rows}), which makes agreement look better than it "
-            "is. If so, give each question a subfolder, or add a column for --prompt."
-        )
-    return []
+    if columns := [column for column, kappa in kappas.items() if kappa >= _MIN_KAPPA]:
+        evidence = f"see {table.quote(columns)}"
+    elif len(firsts := _topics(sample, neighbours)) > 1:
+        evidence = f"compare {row_list([table.data_rows[first] for first in firsts])}"
+    else:
+        return
+    table.notes.append(
+        f"The essays in {table.name} seem to answer different questions ({evidence}), "
+        "but were scored as one, which makes agreement look better than it is. If so, "
+        "name a column of questions with --prompt; for subfolders, that is Folder."
+    )
 
 
 def _nearest_neighbours(texts: pd.Series) -> NDArray[np.intp]:
@@ -104,23 +93,10 @@ def _nearest_neighbours(texts: pd.Series) -> NDArray[np.intp]:
 
 
 def _kappa(labels: pd.Series, nearest: NDArray[np.intp]) -> float:
-    """Measure how far similar essays share labels; 0 if too little for prompts."""
+    """Measure how far similar essays share labels."""
     codes = pd.factorize(labels)[0]
     chance = np.sum((np.bincount(codes) / len(codes)) ** 2)
-    if chance == 1:
-        return 0.0
-    kappa = (np.mean(codes == codes[nearest]) - chance) / (1 - chance)
-    standard_error = np.sqrt(chance / (1 - chance) / len(codes))
-    least = _MIN_KAPPA_AMONG_MANY if chance <= 1 / _MANY else _MIN_KAPPA
-    return kappa if kappa >= max(least, _MIN_STANDARD_ERRORS * standard_error) else 0.0
-
-
-def _foretells(labels: list[str], marks: list[str]) -> bool:
-    """Tell whether a label all but gives the mark away, as another rater's would."""
-    pairs = Counter(pair for pair in zip(labels, marks, strict=True) if pair[1])
-    commonest = {label: n for (label, _), n in reversed(pairs.most_common())}
-    blind = max(Counter(filter(None, marks)).values(), default=0)
-    return sum(commonest.values()) - blind > _MAX_LAMBDA * (pairs.total() - blind)
+    return (np.mean(codes == codes[nearest]) - chance) / (1 - chance or 1)
 
 
 def _topics(texts: pd.Series, neighbours: NDArray[np.intp]) -> list[int]:

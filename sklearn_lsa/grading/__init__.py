@@ -1,1 +1,1 @@
-"""``EssayGrader``, in stages: screening, features, model, review, feedback, storage."""
+"""``EssayGrader``. Start at grader.py; docs/contributing.md follows one essay."""

@@ -20,6 +20,7 @@ from sklearn_lsa.text.ngrams import hash_ngrams, hash_strings
 from sklearn_lsa.text.sentences import split_clean_sentences
 from sklearn_lsa.text.sequences import TokenizedTexts, WordSequences, join_ranges
 from sklearn_lsa.text.tally import read_clean_words
+from sklearn_lsa.text.word_forms import STEM_LETTERS, stem
 
 # Text without full stops is cut into pieces, so that each can be screened apart.
 _MAX_SENTENCE_CHARACTERS = 300
@@ -145,6 +146,16 @@ class Essays:
     def word_lengths(self) -> Indices:
         """The number of characters of each word."""
         return np.fromiter(map(len, self.vocabulary), np.intp)[self.word_ids]
+
+    @cached_property
+    def stems(self) -> Hashes:
+        """A hash of the stem of each word."""
+        # NumPy pads the stems. A blank at the end mixes in the last letter.
+        width = STEM_LETTERS + 1
+        letters = np.array(list(map(stem, self.vocabulary)), f"U{width}")
+        tokens = letters.view(np.uint32).astype(np.uint64)
+        ((hashes, _),) = hash_ngrams(tokens, tokens, [width])
+        return hashes[width - 1 :: width][self.word_ids]
 
     def ngrams(self, n: int) -> tuple[Hashes, Mask]:
         """Hash the n-gram that ends at each word, and mark those within one essay."""

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -67,7 +67,7 @@ class Prompt:
 
 @dataclass(frozen=True)
 class Graded:
-    """One batch of essays on one prompt, after the first three stages."""
+    """One batch of essays on one prompt, screened and scored."""
 
     #: Positions in ``X``.
     rows: Indices
@@ -83,7 +83,7 @@ class Graded:
         """Return each trait's continuous scores, as the raters would write them."""
         return {
             name: trait.scale.orient(
-                trait.clip(self.scores[name], self.screened.gradable)
+                trait.finish(self.scores[name], self.screened.gradable)
             )
             for name, trait in self.prompt.traits.items()
         }
@@ -105,8 +105,10 @@ class FittedGrader:
 
     def stages(self, prompt: Prompt | None = None) -> Stages:
         """Return a prompt's own stages, or else those that serve any prompt."""
-        found = (prompt and prompt.stages) or self.pooled
-        return found or next(p.stages for p in self.prompts.values() if p.stages)
+        if found := (prompt and prompt.stages) or self.pooled:
+            return found
+        only = next(p.stages for p in self.prompts.values() if p.stages)
+        return replace(only, screen=only.screen.for_other_prompts())
 
     def rows_by_scale(self, rows: EssayRows, trait: str) -> dict[RatingScale, Indices]:
         """Group the rows whose prompts are rated on a trait by its scale."""

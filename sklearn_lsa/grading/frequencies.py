@@ -9,12 +9,14 @@ from pandas import factorize
 from sklearn_lsa.arrays import Hashes, Indices, Mask
 from sklearn_lsa.grading.essays import Essays
 from sklearn_lsa.text.ngram_index import NgramCounts, with_text
+from sklearn_lsa.text.ngrams import hash_ngrams
 
 # Full hashes of bigrams could be chained into the essays' sentences. So they are
 # shortened until this share of all other pairs of words passes for known, or more if
 # that is needed to give each word this many false successors.
 _FALSE_SHARE = 1 / 32
 _FALSE_SUCCESSORS = 16
+_LONG_WORD = 8
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,8 @@ class WordFrequencies:
     #: True the first time that an essay uses it.
     new_word: Mask
     new_bigram: Mask
+    #: True for a long word whose two bigrams are unknown, between words that make one.
+    is_intruder: Mask
 
 
 class DocumentFrequencies:
@@ -59,13 +63,22 @@ class DocumentFrequencies:
         (words, _), (bigrams, is_bigram) = essays.ngrams(1), essays.ngrams(2)
         bigram_df = self.bigrams_.document_frequencies(bigrams) - held_out
         word_df = self.words_.document_frequencies(words) - held_out
+        is_new = (bigram_df <= 0) & is_bigram
+        is_intruder = is_new & np.roll(is_new, -1) & (essays.word_lengths >= _LONG_WORD)
+        rows = np.flatnonzero(is_intruder)
+        around = essays.vocabulary_hashes[
+            essays.word_ids[np.c_[rows - 1, rows + 1]]
+        ].ravel()
+        ((skipping, _),) = hash_ngrams(around, around, [2])
+        is_intruder[rows] = self.bigrams_.document_frequencies(skipping[1::2]) > 0
         return WordFrequencies(
             n_documents=self.n_essays_ - held_out,
             word_df=word_df,
             bigram_df=np.maximum(bigram_df, 0) * is_bigram,
             is_bigram=is_bigram,
-            new_word=_is_first(words, essays),
-            new_bigram=_is_first(bigrams * is_bigram, essays) & is_bigram,
+            new_word=is_first(words, essays),
+            new_bigram=is_first(bigrams * is_bigram, essays) & is_bigram,
+            is_intruder=is_intruder,
         )
 
 
@@ -88,7 +101,7 @@ def without_own_group(
     )
 
 
-def _is_first(hashes: Hashes, essays: Essays) -> Mask:
+def is_first(hashes: Hashes, essays: Essays) -> Mask:
     """Mark the first occurrence of each hash in each essay."""
     # Keys are numbered as they first appear, so each new one raises the maximum.
     numbers, _ = factorize(with_text(hashes, essays.word_essays))

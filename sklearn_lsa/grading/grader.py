@@ -13,7 +13,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from sklearn_lsa.archive import FilePath
-from sklearn_lsa.arrays import Scores
+from sklearn_lsa.arrays import Mask, Scores
 from sklearn_lsa.embedding import VectorizerMixin, fitted_vectorizer
 from sklearn_lsa.grading.feedback.explanation import Explanation, explain_essay
 from sklearn_lsa.grading.feedback.student import Feedback, write_feedback
@@ -31,7 +31,9 @@ from sklearn_lsa.grading.training import Training
 from sklearn_lsa.parameters import check_choice, check_count, check_sample_weight
 from sklearn_lsa.pickles import VersionedPickleMixin
 from sklearn_lsa.rating_scale import RatingScale
-from sklearn_lsa.rating_scale.traits import UNNAMED, prompt_key
+from sklearn_lsa.rating_scale.checks import as_number
+from sklearn_lsa.rating_scale.outliers import fit_without_outliers
+from sklearn_lsa.rating_scale.traits import UNNAMED, name_of_marks, prompt_key
 from sklearn_lsa.text.documents import TextInputMixin, index_of
 from sklearn_lsa.text.tally import Tokenizer
 
@@ -156,11 +158,30 @@ class EssayGrader(
             encoder = clone(encoder).fit(essays.texts)
         encoder = None if encoder is None else fitted_vectorizer(encoder)
         settings = self.get_params(deep=False) | {"encoder": encoder}
-        fitted, held_out = Training(essays, marks, weights, settings).fit(columns)
-        self._set_fitted(fitted, encoder)
-        if (unused := np.asarray(np.isnan(held_out).all(axis=1))).any():
-            held_out[unused] = self._predict_numbers(essays.take(unused))
-        self.held_out_scores_ = held_out if held_out.shape[1] > 1 else held_out[:, 0]
+
+        def fit(left_out: Mask) -> Scores:
+            kept = {
+                t: own.mask(left_out[:, i]) for i, (t, own) in enumerate(marks.items())
+            }
+            fitted, held_out = Training(essays, kept, weights, settings).fit(columns)
+            self._set_fitted(fitted, encoder)
+            if (unused := np.asarray(np.isnan(held_out).all(axis=1))).any():
+                held_out[unused] = self._predict_numbers(
+                    essays.take(unused), strict=False
+                )
+            self.held_out_scores_ = (
+                held_out if held_out.shape[1] > 1 else held_out[:, 0]
+            )
+            return held_out
+
+        # Named levels are never outliers.
+        numbers = np.transpose([list(map(as_number, own)) for own in marks.values()])
+        numbers[weights == 0] = np.nan
+        lengths = np.fromiter(map(len, essays.texts), float)
+        names = list(map(name_of_marks, marks))
+        fit_without_outliers(
+            fit, numbers, lengths, list(essays.prompts.values()), names
+        )
         return self
 
     def predict(self, X: Any) -> Any:
@@ -212,11 +233,12 @@ class EssayGrader(
         essays = self._read(X)
         weights = check_sample_weight(sample_weight, len(essays.texts))
         marks, results = trait_columns(y, len(essays.texts)), []
-        columns = (
-            [marks[t] for t in self._fitted.traits]
-            if set(marks) == set(self._fitted.traits)
-            else marks.values()
-        )
+        traits = self._fitted.traits
+        if len(marks) != len(traits) or 0 < len(marks.keys() & traits) < len(traits):
+            raise ValueError(
+                f"y has the columns {list(marks)}, but the traits are {traits}."
+            )
+        columns = [marks[t] for t in traits] if traits[0] in marks else marks.values()
         for trait, column, predicted in zip(
             self._fitted.traits, columns, self._predict_numbers(essays).T, strict=True
         ):
@@ -244,11 +266,13 @@ class EssayGrader(
         assessment : DataFrame
             A row for each essay, with the index of ``X`` if it has one.
 
-            - ``score``: the prediction, rounded to the raters' levels.
+            - ``score``: the prediction, rounded to the raters' levels. It is NaN for an
+              essay with nothing to count, if the scale's direction is unknown.
             - ``low``, ``high``: a range that holds a rater's score 90% of the time.
             - ``needs_review``: whether there is any reason to read the essay.
             - ``reasons``: those reasons, such as "off topic", joined by "; ".
-            - ``risk``: the chance that a rater would give another score.
+            - ``risk``: the chance that a rater would give another score; 1 if the
+              grader cannot judge the essay.
 
             Each trait has ``<trait>``, ``<trait>_low``, ``<trait>_high`` and
             ``<trait>_risk`` in place of the first three, and ``risk`` is their mean.
@@ -464,9 +488,12 @@ class EssayGrader(
                 )
         return self._fitted.grade(essays, self.encoder_)
 
-    def _predict_numbers(self, essays: EssayRows) -> Scores:
+    def _predict_numbers(self, essays: EssayRows, *, strict: bool = True) -> Scores:
         numbers = np.full((len(essays.texts), len(self.traits_)), np.nan)
         for graded in self._grade(essays, warn=True):
             for trait, values in graded.numbers().items():
+                if strict:
+                    scale = graded.prompt.traits[trait].scale
+                    scale.require_direction(graded.rows[~graded.screened.gradable])
                 numbers[graded.rows, self._fitted.traits.index(trait)] = values
         return numbers

@@ -108,10 +108,11 @@ def trait_columns(y: Any, n_essays: int) -> dict[str, Any]:
     """Return the marks of each trait. A single column's trait is ``UNNAMED``."""
     table = trait_table(y, "y", n_essays)
     names = [UNNAMED] if table.shape[1] == 1 else list(map(str, table.columns))
-    if len(set(names) - set(_RESERVED)) < max(len(names), 1):
+    derived = {f"{name}_{end}" for name in names for end in ("low", "high", "risk")}
+    if len(set(names) - set(_RESERVED) - derived) < max(len(names), 1):
         raise ValueError(
-            f"The columns of y need different names, none of them in {_RESERVED}; "
-            f"got {names}."
+            f"The columns of y need different names, none of them in {_RESERVED} "
+            f"or another's name with _low, _high or _risk; got {names}."
         )
     return {name: table.iloc[:, number] for number, name in enumerate(names)}
 

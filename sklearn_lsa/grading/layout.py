@@ -6,16 +6,13 @@ import regex
 
 from sklearn_lsa.text.cleaning import clean_text, fold_typography
 
-_MAX_HEADING_LINES, _MAX_HEADING_WORDS = 10, 14
+_MAX_HEADING_LINES = 10
+_MAX_HEADING_WORDS = 14
 # "Dr. King" may be the answer and not a heading. So the fewer signs of a heading there
 # are (none, one, more), the more words must be left below it.
 _MIN_BODY_WORDS = 30, 10, 1
-# "False" or "Plastic B" above a paragraph is its verdict. Above an essay it is a title.
-_MIN_WORDS_BELOW_VERDICT = 150
-_VERDICT = regex.compile(r"\S+(?: \S+)?|.*(?:\d| \p{Lu}\b(?<!I)).*")
 # "Data: the plant grew 5 cm" is no field of a heading.
 _LABELLED_PROSE = regex.compile(r"[^:]+: \p{Ll}\S*(?: [^\s:]+){3,}")
-_MAX_WORDS_PER_CITATION_SIGN = 25
 
 _LINE = regex.compile(r"\S[^\n\u2029]*")
 _WORD = regex.compile(r"\p{Han}|[\w--\p{Han}]+", regex.V1)
@@ -38,15 +35,23 @@ _TITLE = regex.compile(
 )
 # Joining wrapped lines may have put it at the end of the essay's last line.
 _REFERENCES_TITLE = regex.compile(
-    r"(?:(?m:^)|(?<=\u2029)|(?<=\ )(?=\p{Lu}))(?i:works?\ (?:cited|consulted)"
-    r"|(?:sources?|r[eé]f[eé]r[eê]nc(?:e|ia)s?)"
+    r"(?:(?m:^)|(?<=\u2029)|(?<=[\p{Term}\"]\ )(?=\p{Lu}))"
+    r"(?i:works?\ (?:cited|consulted)|(?:sources?|r[eé]f[eé]r[eê]nc(?:e|ia)s?)"
     r"(?:\ (?:used|cited|consulted|list|bibliogr\w+))?|bibliogra\w+|literatur\w*"
     r"|citations?|quellen|参考文献)\ *+(?:[:：]|(?=[\n\u2029]))"
 )
 _AUTHOR = r"\p{Lu}[\w'-]{1,30},\ (?!Prof)\p{Lu}(?:\w{3,30})?\."
-_CITATION_SIGN = regex.compile(
-    rf"\b(?:(?:1[5-9]|20)\d\d(?!\d)|https?://|www\.|n\.d\.|pp?\.\ ?\d|{_AUTHOR})"
-    r"|\w\.(?:com|org|edu|gov|net)\b|\"\ \p{Lu}|\.\ (?:Print|Web)\."
+# A citation names its author first, or has an address.
+_CITATION = regex.compile(
+    rf"^\W*(?:\d+\W+)?(?:{_AUTHOR}|\p{{Lu}}[\w'-]+,\ \p{{Lu}}\w+\ \p{{Lu}}\w*\.)"
+    r"|^\[\d+\]|https?://|www\.|\w\.(?:com|org|edu|gov|net)\b|\(\d{4}\)\."
+)
+_PROSE_WORD = regex.compile(rf"(?<![\w'-])(?!{_SMALL_WORD})\p{{Ll}}")
+_PLEDGE = regex.compile(
+    r"(?i)(?:(?:hono?u?r )?pledge: *)?\b(?:(?:up)?on my hono?u?r\b"
+    r"|I (?:hereby )?(?:pledge|certify|declare|affirm|confirm|have neither))"
+    r"[^.\n]{0,120}\b(?:unauthori[sz]ed|my own (?:original )?work|plagiari"
+    r"|academic (?:integrity|honesty)|given n?or received)[^.\n]{0,160}\.?"
 )
 # What needs no title to be known for a reference, or a note of the length.
 _FOOTER = regex.compile(
@@ -57,7 +62,7 @@ _FOOTER = regex.compile(
 _NAME = r"\p{Lu}[\p{L}'.-]{0,30}"
 _CLOSING = (
     r"(?i:(?:yours )?(?:sincerely|faithfully|truly)(?: yours)?|(?:best |kind )?regards"
-    r"|signed|(?:written )?by|name)[,:]?\s+|- "
+    r"|signed|(?:written )?by|name)[,:]?\s+|- |\p{Lu}\p{L}+(?: \p{L}+){0,2},\ *\n\s*"
 )
 _SIGNATURE = regex.compile(
     rf"(?r)(?<=[\p{{Term}}\"]\s+|[\n\u2029])(?P<closing>{_CLOSING})?"
@@ -71,6 +76,7 @@ class Layout(NamedTuple):
 
     heading: list[str]
     body: str
+    #: With any pledge that the work is the student's own.
     signature: list[str]
     references: list[str]
 
@@ -85,15 +91,22 @@ def split_layout(text: str) -> Layout:
            signature=[], references=[])
     """
     text = fold_typography(clean_text(text))
-    if "\n" not in text and "\u2029" not in text:
-        return Layout([], *_cut_signature(text), [])
-    text, references = _cut_references(text)
+    pledges, references = _find_pledges(text), list[str]()
+    for pledge in pledges:
+        text = text.replace(pledge, "")
+    has_lines = "\n" in text or "\u2029" in text
+    if has_lines:
+        text, references = _cut_references(text)
     text, signature = _cut_signature(text)
+    if not has_lines:
+        return Layout([], text, pledges + signature, [])
     found = list(_LINE.finditer(text))
     lines = [line[0].rstrip() for line in found]
     if n_heading := _count_heading_lines(lines):
         text = text[found[n_heading].start() :]
-    return Layout(lines[:n_heading], _BULLET.sub("\n", text), signature, references)
+    return Layout(
+        lines[:n_heading], _BULLET.sub("\n", text), pledges + signature, references
+    )
 
 
 def _count_heading_lines(lines: list[str]) -> int:
@@ -120,14 +133,18 @@ def _count_heading_lines(lines: list[str]) -> int:
             # A title is told from a short answer only by the prose below it.
             fits, evidence = lengths[n] > lengths[n - 1], int(bool(is_title))
         else:
-            # The first of several titles belongs to its section.
-            fits = bool(is_title) and not any(map(_TITLE.fullmatch, lines[n + 1 : -1]))
+            fits = False
         needed = _MIN_BODY_WORDS[min(evidence, len(_MIN_BODY_WORDS) - 1)]
-        if not (n_fields or n_signs) and _VERDICT.fullmatch(line):
-            needed = _MIN_WORDS_BELOW_VERDICT
         if fits and sum(lengths[n:]) >= needed:
             n_heading = n
     return n_heading
+
+
+def _find_pledges(text: str) -> list[str]:
+    """Find the sentences near either end in which a student vouches for the work."""
+    ends = text if len(text) < 800 else f"{text[:400]}\n{text[-400:]}"
+    hints = "unauthori", "my own", "plagiari", "academic", "received"
+    return _PLEDGE.findall(ends) if any(map(ends.__contains__, hints)) else []
 
 
 def _cut_signature(text: str) -> tuple[str, list[str]]:
@@ -154,18 +171,18 @@ def _cut_references(text: str) -> tuple[str, list[str]]:
             break
         start = line.start()
     if titles := list(_REFERENCES_TITLE.finditer(text)):
-        n_words = n_signs = 0
+        any_cited = False
         for line in _LINE.finditer(text, titles[-1].end()):
             length = len(_WORD.findall(line[0]))
-            signs = len(_CITATION_SIGN.findall(line[0]))
-            n_words, n_signs = n_words + length, n_signs + signs
-            # Prose that follows the list is part of the essay again.
-            if (
-                max(length / max(signs, 1), n_words / (n_signs + 1))
-                > _MAX_WORDS_PER_CITATION_SIGN
-            ):
+            # Names and titles have capitals, and prose does not.
+            share = len(_PROSE_WORD.findall(line[0])) / max(length, 1)
+            is_cited = bool(_CITATION.search(line[0])) or (length > 2 and share < 0.3)
+            is_note = (
+                length < _MAX_HEADING_WORDS // 2 and line[0].rstrip()[-1] not in ".!?"
+            )
+            if not (is_cited or is_note) or (length > 40 and share > 0.6):
                 break
-            if signs or (n_signs and length < _MAX_HEADING_WORDS // 2):
+            if any_cited := any_cited or is_cited:
                 start, stop = titles[-1].start(), line.end()
     if len(_WORD.findall(text, endpos=start)) < _MIN_BODY_WORDS[1] // 2:
         return text, []

@@ -113,8 +113,8 @@ class Training:
 
     def _fit_prompt(self, number: int, min_essays: int) -> Prompt:
         """Fit a prompt's source and, with ``min_essays``, its own stages."""
-        held, is_own = self.held_out, self.held_out.prompts == number
-        rows = np.flatnonzero(is_own)
+        held, in_prompt = self.held_out, self.held_out.prompts == number
+        rows = np.flatnonzero(in_prompt)
         essays = self.essays.take(rows)
         texts = setting_for(self.settings["source"], self.names[number])
         texts = [] if texts is None else one_or_many(texts, "source")
@@ -128,7 +128,7 @@ class Training:
             screen, screened, rows
         )
         held.gradable[rows] = screened.gradable
-        self.is_counted[is_own[self.essays.sentence_essays]] = screened.reasons == ""
+        self.is_counted[in_prompt[self.essays.sentence_essays]] = screened.reasons == ""
         targets, kept = held.targets[rows], self.rows[rows[:MAX_LANDMARKS]]
         residuals = length_residuals(targets, features["form"]).mean(axis=1)
         phrases = KeyPhrases().fit(
@@ -156,10 +156,10 @@ class Training:
             self.essays.keep(self.is_counted).take(rows),
             held.prompts[rows],
         )
-        screen = Screen(topic=None)
+        screen = Screen().for_other_prompts()
         screened = screen.fit_transform(essays, SourceCheck().fit([], essays))
         stages, features, predictions = self._fit_stages(screen, screened, rows, groups)
-        held.pooled[rows], held.unseen[rows[:MAX_LANDMARKS]] = predictions
+        held.pooled[rows], held.as_new_prompt[rows[:MAX_LANDMARKS]] = predictions
 
         # A new prompt's topic words are unknown, and would pass for misspellings.
         unfamiliar = without_own_group(screened.frequencies, screened.counted, groups)
@@ -220,16 +220,20 @@ class Training:
         blended = blend(held.own, held.pooled, shares[held.prompts])
         scores = np.full(len(blended), np.nan)
         for number, (prompt, scale) in enumerate(zip(prompts, scales, strict=True)):
-            own = held.prompts == number
+            in_prompt = held.prompts == number
             # Many essays without a single mark show that the trait does not apply.
-            if own.sum() >= MIN_MARKS and np.isnan(held.targets[own]).all():
+            if in_prompt.sum() >= MIN_MARKS and np.isnan(held.targets[in_prompt]).all():
                 continue
             trait = prompt.traits[name] = TraitModel(scale, shares[number])
-            trait.fit(held, blended, scale.mean, own, groups == scale.group, shift)
-            oriented = trait.clip(trait.predict(blended[own]), held.gradable[own])
-            scores[own] = trait.scale.orient(oriented)
+            trait.fit(
+                held, blended, scale.mean, in_prompt, groups == scale.group, shift
+            )
+            oriented = trait.finish(
+                trait.predict(blended[in_prompt]), held.gradable[in_prompt]
+            )
+            scores[in_prompt] = trait.scale.orient(oriented)
             if examples := prompt.examples:
-                marks = scale.mean + scale.spread * held.targets[own]
+                marks = scale.mean + scale.spread * held.targets[in_prompt]
                 examples.marks[:, column] = marks[:MAX_LANDMARKS].round(9)
                 examples.held_out[:, column] = oriented[:MAX_LANDMARKS]
         return scores

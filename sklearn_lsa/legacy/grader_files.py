@@ -73,11 +73,18 @@ def _prompt(old: Record) -> Record:
 
 def _trait(old: Record) -> Record:
     own, scale = old["scale"], old["scale"]["scale"]
+    scale = scale if isinstance(scale, dict) else vars(scale)
     return (
-        _pick(old, "slope intercept stretches errors")
+        _pick(old, "slope intercept stretches")
         | _pick(own, "limits spread")
-        | {"is_scale_known": own["is_known"], "pooled_share": old["share"]}
-        | {"scale": scale if isinstance(scale, dict) else vars(scale)}
+        | {
+            "is_scale_known": own["is_known"],
+            "pooled_share": old["share"],
+            "errors": old["errors"]
+            | {"max_odds": np.inf, "reach": (scale["low"], scale["high"])},
+            "scale": scale
+            | {"is_direction_known": True, "are_ends_given": bool(scale["names"])},
+        }
     )
 
 
@@ -117,7 +124,9 @@ def _screen(old: Record, max_words: float) -> Record:
         "word_order": _pick(order, "n_bigrams occurrences function_share")
         | costs
         | _FIXED["word_order"],
-        "length": {"max_words": max_words},
+        "length": {"min_words": 0, "max_words": max_words},
+        "stuffing": None,
+        "max_unknown_words": 20 * (not topic or frequencies["n_essays"] < 20),
         "topic": topic,
     }
 

@@ -7,7 +7,8 @@ from sklearn_lsa.rating_scale.checks import (
     declared_levels,
 )
 from sklearn_lsa.rating_scale.inference import DECIMALS
-from sklearn_lsa.rating_scale.scale import OutlierWarning, RatingScale
+from sklearn_lsa.rating_scale.outliers import OutlierWarning
+from sklearn_lsa.rating_scale.scale import RatingScale
 
 __all__ = [
     "DECIMALS",

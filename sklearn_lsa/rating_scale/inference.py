@@ -1,4 +1,4 @@
-"""Infer a rating scale's levels, direction and outliers from the raters' marks."""
+"""Infer a rating scale's levels from the raters' marks, and doubt its direction."""
 
 import math
 
@@ -32,75 +32,24 @@ _MIN_MISSING_MARKS = 8
 # A mark is no level if marks on both sides of it are this many times as common.
 _OFF_LEVEL_RATIO = 15
 
-_MAX_OUTLIER_SHARE = 0.1
-_MIN_MARKS_FOR_OUTLIERS = 10
-# The gap that parts outliers from the rest, in winsorized standard deviations and in
-# levels. Zero needs less, because it is the usual mark for late or copied work.
-_MIN_GAP_SD, _MIN_GAP_SD_FOR_ZERO = 3.5, 2.0
-MIN_GAP_LEVELS, _MIN_GAP_LEVELS_WITHOUT_LENGTHS = 5, 10
-# A low mark is earned by an essay below this quantile, or this share of the median.
-_SHORT_QUANTILE, _SHORT_SHARE = 0.02, 0.25
-
-# The rank correlation with length that shows that the lowest mark is best. Scales that
-# run that way nearly always start at 1 and are short, so any other needs more.
-_MAX_REVERSED_RHO, _MAX_REVERSED_RHO_FROM_ONE = -0.45, -0.25
-_MAX_LEVEL_FROM_ONE = 9
-_MAX_REVERSED_P_VALUE = 0.01
+# Marks clearly fall as essays grow at this rank correlation and significance.
+_MAX_FALLING_RHO = -0.25
+_MAX_FALLING_P_VALUE = 0.01
 
 
-def is_reversed(marks: Scores, lengths: Scores | None) -> bool:
-    """Tell if longer essays clearly get lower numbers, so that the lowest is best."""
+def falls_with_length(marks: Scores, lengths: Scores | None) -> bool:
+    """Tell if longer essays clearly get lower numbers."""
     if lengths is None or not (np.ptp(marks) and np.ptp(lengths)) or len(marks) < 3:
         return False
-    # On marks of 0 and 1 for short answers, the wrong answers are often the longer.
-    if marks.min() == 0 and len(np.unique(marks)) == 2:
-        return False
-    rho = rank_correlation(marks, lengths)
-    from_one = marks.min() > 0 and marks.max() <= _MAX_LEVEL_FROM_ONE
-    limit = _MAX_REVERSED_RHO_FROM_ONE if from_one else _MAX_REVERSED_RHO
-    if rho > limit:
+    if rank_correlation(marks, lengths) > _MAX_FALLING_RHO:
         return False
     p_value = stats.spearmanr(marks, lengths, alternative="less").pvalue
-    return bool(p_value < _MAX_REVERSED_P_VALUE)
+    return bool(p_value < _MAX_FALLING_P_VALUE)
 
 
 def rank_correlation(a: Scores, b: Scores) -> float:
     """Return Spearman's rho, without the p-value that takes most of SciPy's time."""
     return float(np.corrcoef(stats.rankdata(a), stats.rankdata(b))[0, 1])
-
-
-def find_outliers(
-    marks: Scores, lengths: Scores | None, higher_is_better: bool
-) -> NDArray[np.bool_]:
-    """Find the few marks that a wide gap parts from the rest, such as late zeros."""
-    suspect = np.ones(len(marks), bool)
-    gaps = np.diff(np.unique(marks))
-    if gaps.max(initial=0) < MIN_GAP_LEVELS * gaps.min(initial=np.inf):
-        return ~suspect
-    if lengths is not None and np.ptp(lengths):
-        short = max(
-            np.quantile(lengths, _SHORT_QUANTILE), np.median(lengths) * _SHORT_SHARE
-        )
-        above_median = (marks - np.median(marks)) * (1 if higher_is_better else -1)
-        suspect &= (
-            (lengths > short) | (lengths >= np.median(lengths)) | (above_median >= 0)
-        )
-    ordered = np.sort(marks[suspect])
-    n = len(ordered)
-    n_tail = max(2, int(n * _MAX_OUTLIER_SHARE))
-    if n < _MIN_MARKS_FOR_OUTLIERS or len(np.unique(ordered[n_tail:-n_tail])) < 2:
-        return np.zeros(len(marks), bool)
-
-    spread = ordered.clip(ordered[n_tail], ordered[-n_tail - 1]).std()
-    # Few marks leave wide gaps by chance, and understate their spread.
-    spread *= 1 + _MIN_MARKS_FOR_OUTLIERS / n
-    level_gap = np.median(np.diff(np.unique(ordered[n_tail:-n_tail])))
-    n_levels = _MIN_GAP_LEVELS_WITHOUT_LENGTHS if lengths is None else MIN_GAP_LEVELS
-    n_sd = np.where(ordered[:-1] == 0, _MIN_GAP_SD_FOR_ZERO, _MIN_GAP_SD)
-    is_wide = np.diff(ordered) >= np.maximum(n_sd * spread, n_levels * level_gap)
-    low = ordered[:n_tail][is_wide[:n_tail]].max(initial=-np.inf)
-    high = ordered[-n_tail:][is_wide[-n_tail:]].min(initial=np.inf)
-    return suspect & ((marks <= low) | (marks >= high))
 
 
 def find_levels(marks: Scores, ends: tuple[float, float] | None = None) -> Scores:

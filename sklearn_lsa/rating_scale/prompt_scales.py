@@ -9,7 +9,7 @@ import pandas as pd
 from sklearn_lsa.arrays import Indices, Scores
 from sklearn_lsa.rating_scale.checks import check_scores, declared_levels
 from sklearn_lsa.rating_scale.scale import RatingScale
-from sklearn_lsa.rating_scale.traits import UNNAMED, setting_for
+from sklearn_lsa.rating_scale.traits import UNNAMED, name_of_marks, setting_for
 
 #: Fewer marks than this say little of a prompt's scale.
 MIN_MARKS = 10
@@ -46,7 +46,7 @@ def assign_scales(
     score_range: Any,
 ) -> tuple[dict[str, PromptScale], Scores]:
     """Return each prompt's scale, and each row's z-score; NaN if it is not learned."""
-    name = "y" if trait == UNNAMED else f"y[{trait!r}]"
+    name = name_of_marks(trait)
     # A lone column has no name as a trait, but settings may still go by its label.
     column = trait or (marks.name if isinstance(marks.name, str) else UNNAMED)
     ordered = declared_levels(marks)
@@ -86,7 +86,7 @@ def assign_scales(
             scale = RatingScale.infer(settings["score_range"], **settings)
         else:
             scale = RatingScale.infer(own, lengths=lengths, name=name, **settings)
-        found.append((scale, scale.targets(own, lengths, name)))
+        found.append((scale, scale.orient(scale.to_numbers(own, name))))
 
     scales = {}
     for number, (mean, spread) in enumerate(_moments(found, weights)):

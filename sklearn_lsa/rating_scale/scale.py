@@ -1,6 +1,5 @@
 """The scale that raters use: its levels, its direction, and the rounding to it."""
 
-import warnings
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
 from typing import Any, Self
@@ -20,7 +19,6 @@ from sklearn_lsa.rating_scale.checks import (
     refuse_outside,
 )
 
-_MAX_ROWS_NAMED = 10
 _NOT_LISTS = str, Set, Mapping
 
 
@@ -41,7 +39,11 @@ class RatingScale:
     names : tuple or None
         The names of the levels from worst to best, if they have names.
     higher_is_better : bool
-        False on a scale where 1 is best.
+        False on a scale where 1 is best, which only ``levels`` can say.
+    is_direction_known : bool
+        False if longer essays clearly get lower marks, and no ``levels`` were given.
+    are_ends_given : bool
+        True if ``levels`` or ``score_range`` gave ``low`` and ``high``.
 
     Examples
     --------
@@ -58,6 +60,8 @@ class RatingScale:
     levels: tuple[float, ...] = ()
     names: tuple[Any, ...] | None = None
     higher_is_better: bool = True
+    is_direction_known: bool = True
+    are_ends_given: bool = False
 
     @classmethod
     def infer(
@@ -69,7 +73,7 @@ class RatingScale:
         lengths: ArrayLike | None = None,
         name: str = "y",
     ) -> Self:
-        """Find the scale of one column of marks. A few stray marks do not define it.
+        """Find the scale of one column of marks.
 
         Parameters
         ----------
@@ -81,8 +85,7 @@ class RatingScale:
         score_range : (float, float), default=None
             The smallest and largest number; by default, those of the marks.
         lengths : array-like of shape (n_essays,), default=None
-            Each essay's length. Without ``levels``, the lowest mark is taken for the
-            best if longer essays clearly get lower marks.
+            Each essay's length. It serves only to set ``is_direction_known``.
         name : str, default="y"
             What error messages call the marks.
 
@@ -107,11 +110,12 @@ class RatingScale:
         ends = None if score_range is None else check_score_range(score_range, marks)
         sizes = None if lengths is None else np.asarray(lengths, np.float64)[rated]
         marks = marks[rated]
-        higher_is_better = not inference.is_reversed(marks, sizes)
-        marks = marks[~inference.find_outliers(marks, sizes, higher_is_better)]
+        # A scale of 0 and one other mark is wrong and right, whatever their lengths.
+        is_known = bool(marks.min() == 0 and len(np.unique(marks)) == 2)
+        is_known = is_known or not inference.falls_with_length(marks, sizes)
         found = inference.find_levels(marks, ends).tolist()
-        ends = ends or (min(found or marks), max(found or marks))
-        return cls(float(ends[0]), float(ends[1]), tuple(found), None, higher_is_better)
+        low, high = map(float, ends or (min(found or marks), max(found or marks)))
+        return cls(low, high, tuple(found), None, True, is_known, ends is not None)
 
     @property
     def range(self) -> tuple[float, float]:
@@ -252,67 +256,20 @@ class RatingScale:
         gaps = np.abs(self.round(numbers) - np.asarray(numbers, dtype=np.float64))
         return gaps.round(inference.DECIMALS - 1) > 0
 
-    def outliers(
-        self, numbers: ArrayLike, lengths: ArrayLike | None = None
-    ) -> NDArray[np.bool_]:
-        """Tell which few marks lie far from all others, such as zeros for late work.
+    def require_direction(self, rows: NDArray[np.intp]) -> None:
+        """Refuse to give the worst score while it is unknown which that is.
 
         Parameters
         ----------
-        numbers : array-like of shape (n_essays,)
-            The numbers of all the marks.
-        lengths : array-like of shape (n_essays,), default=None
-            Each essay's length. A very short essay's low mark is no outlier.
-
-        Returns
-        -------
-        outliers : ndarray of shape (n_essays,)
-            False for NaN. A name is never an outlier.
+        rows : ndarray of int
+            The essays that have nothing to count, and so would get it.
         """
-        numbers = np.asarray(numbers, dtype=np.float64)
-        found = np.zeros(len(numbers), bool)
-        if self.names is None and (rated := ~np.isnan(numbers)).any():
-            sizes = None if lengths is None else np.asarray(lengths, np.float64)[rated]
-            found[rated] = inference.find_outliers(
-                numbers[rated], sizes, self.higher_is_better
+        if len(rows) and not self.is_direction_known:
+            raise ValueError(
+                f"Row {rows[0]} of X has nothing to count, and so earns the worst "
+                "score. But longer essays got lower marks, so either end of the scale "
+                "may be the worst. Fit with levels=, listed from worst to best."
             )
-        if 0 < len(self.levels) <= inference.MIN_GAP_LEVELS:
-            # So short a scale has no level far from the others.
-            found &= self.off_level(numbers)
-        return found
-
-    def targets(
-        self, y: Any, lengths: ArrayLike | None = None, name: str = "y"
-    ) -> Scores:
-        """Return what a model should learn, with a warning that names any outlier.
-
-        Parameters
-        ----------
-        y : array-like of shape (n_essays,)
-            The marks.
-        lengths : array-like of shape (n_essays,), default=None
-            Each essay's length, as given to ``infer``.
-        name : str, default="y"
-            What messages call the marks.
-
-        Returns
-        -------
-        targets : ndarray of shape (n_essays,)
-            Oriented numbers. NaN for the rows to leave out: unrated ones and outliers.
-        """
-        numbers = self.to_numbers(y, name)
-        if (rows := np.flatnonzero(self.outliers(numbers, lengths))).size:
-            named = [f"{row} ({numbers[row]:g})" for row in rows[:_MAX_ROWS_NAMED]]
-            more = ", ..." if len(rows) > len(named) else ""
-            warnings.warn(
-                f"These rows of {name} have marks far from all others, as for late "
-                f"work or a typing error, and are not learned from: "
-                f"{', '.join(named)}{more}.",
-                OutlierWarning,
-                stacklevel=3,
-            )
-            numbers[rows] = np.nan
-        return self.orient(numbers)
 
     @classmethod
     def _from_levels(cls, levels: Any) -> Self:
@@ -328,13 +285,13 @@ class RatingScale:
             if len(set(names)) < len(names):
                 raise ValueError(f"levels lists a level twice: {levels!r}.")
             positions = tuple(map(float, range(len(names))))
-            return cls(positions[0], positions[-1], positions, names)
+            return cls(
+                positions[0], positions[-1], positions, names, are_ends_given=True
+            )
         gaps = np.diff(numbers)
         if not ((gaps > 0).all() or (gaps < 0).all()):
             raise ValueError(f"levels must rise or fall throughout, got {levels!r}.")
         ordered = tuple(sorted(numbers.tolist()))
-        return cls(ordered[0], ordered[-1], ordered, None, bool(gaps[0] > 0))
-
-
-class OutlierWarning(UserWarning):
-    """Some marks lie far from all others, and are not learned from."""
+        return cls(
+            ordered[0], ordered[-1], ordered, None, bool(gaps[0] > 0), True, True
+        )

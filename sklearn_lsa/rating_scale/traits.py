@@ -36,6 +36,11 @@ def trait_table(y: Any, name: str = "y", n_essays: int | None = None) -> pd.Data
     return table
 
 
+def name_of_marks(trait: str) -> str:
+    """Say what messages call one trait's marks."""
+    return "y" if trait == UNNAMED else f"y[{trait!r}]"
+
+
 def prompt_key(label: Any) -> str:
     """Name a prompt, so that 3, 3.0 and "3 " are the same one."""
     is_whole = isinstance(label, Real) and float(label).is_integer()

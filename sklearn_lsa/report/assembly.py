@@ -21,7 +21,8 @@ def assemble(report_type: Any, inputs: ReportInputs, index: Any) -> Any:
     """Report on each part and, if they are prompts or traits, on all of them."""
 
     def report(parts: list[Part], sample: Any, alpha: float, reports: Any) -> Any:
-        part, estimates = None if reports else parts[0], bootstrap.intervals(sample)
+        part = None if reports else parts[0]
+        estimates = bootstrap.intervals(sample, sum(len(p.essays) for p in parts))
         essays = _standardize(parts) if part is None else part.essays
         subgroups = subgroup_table(essays, inputs.subgroups, part.sign if part else 1)
         checks = verdict.check_limits(part, estimates, subgroups, alpha)
@@ -122,13 +123,18 @@ def _notes(part: Part, estimates: Any) -> list[str]:
     if not scale.levels:
         rounding = " on a continuous scale, which has no exact or adjacent agreement."
     drawn = "essays" if n_clusters == n_essays else "groups, with copies kept together"
+    end = " (worst)" * scale.is_direction_known
     notes = [
-        f"{n_essays:,} essays, scored from {worst} (worst) to {best}{rounding}",
+        f"{n_essays:,} essays, scored from {worst}{end} to {best}{rounding}",
         f"Ranges are 95% intervals from {bootstrap.N_SAMPLES:,} bootstrap samples of "
         f"the {n_clusters:,} {drawn}.",
     ]
     if not scale.higher_is_better:
         notes.append("A positive SMD, or marking too high, means better marks.")
+    if not scale.is_direction_known:
+        notes.append(
+            "Longer essays got lower marks. If the lowest is best, pass levels."
+        )
     if raters is None:
         notes.append(
             "PRMSE and the raters' own agreement are missing, because no essay has a "

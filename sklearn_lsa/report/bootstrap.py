@@ -48,11 +48,17 @@ def average(samples: list[pd.DataFrame], parts: list[Part]) -> pd.DataFrame:
     return pd.DataFrame(means.filled(np.nan), columns=columns)
 
 
-def intervals(samples: Any) -> pd.DataFrame:
+def intervals(samples: Any, n_essays: float = np.inf) -> pd.DataFrame:
     """Give each figure a row: its value, and the ends of its 95% interval."""
     value, drawn = samples.iloc[0], samples.iloc[1:]
     is_defined = value.notna() & (drawn.count() > _MIN_SHARE_DEFINED * N_SAMPLES)
     ends = np.where(is_defined, drawn.quantile([0.025, 0.975]), np.nan)
+    # No resample shows an error that none of a few essays happened to have.
+    is_agreement = value.index.get_level_values(-1).isin(
+        ["qwk", "r", "exact", "adjacent"]
+    )
+    least = np.minimum(ends[0], value * 0.025 ** (1 / n_essays))
+    ends[0] = np.where(is_agreement & (n_essays < np.inf), least, ends[0])
     return pd.DataFrame({"value": value, "low": ends[0], "high": ends[1]})
 
 

@@ -11,8 +11,9 @@ MIN_QWK = 0.70
 MAX_QWK_BELOW_RATERS = 0.10
 MAX_SMD = 0.15
 MAX_SUBGROUP_SMD = 0.10
-#: Fewer essays than this say too little to meet or miss a limit.
+#: Fewer essays than these say too little to miss a limit, and to meet one.
 MIN_ESSAYS = 10
+MIN_ESSAYS_TO_PASS = 20
 #: The chance, at most, that a report finds bias against some subgroup where none is.
 ALPHA = 0.05
 # A smaller gap between two mean correlations is not worth a remark.
@@ -65,7 +66,7 @@ def outcome(checks: pd.DataFrame) -> str:
     results, clear = checks["result"].to_numpy(), checks["clear"].to_numpy()
     if "missed" in results[clear]:
         return "missed"
-    if "missed" not in results and not has_passed(checks):
+    if {"missed", "unsure"}.isdisjoint(results) and not has_passed(checks):
         return "not judged"
     return "met" if clear[results != "not judged"].all() else "unsure"
 
@@ -128,6 +129,8 @@ def _check(figure: Any, n: int, least: float, most: float = math.inf) -> list[An
     least, most = least - 1e-9, most + 1e-9
     if n < MIN_ESSAYS or math.isnan(value):
         return [value, low, high, limit, "not judged", False]
+    if least <= value <= most and n < MIN_ESSAYS_TO_PASS:
+        return [value, low, high, limit, "unsure", False]
     if least <= value <= most:
         return [value, low, high, limit, "met", least <= low and high <= most]
     return [value, low, high, limit, "missed", high < least or low > most]

@@ -12,7 +12,7 @@ from sklearn.utils import Tags
 from sklearn.utils.extmath import row_norms
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from sklearn_lsa.arrays import Scores
+from sklearn_lsa.arrays import Mask, Scores
 from sklearn_lsa.parameters import (
     check_choice,
     check_count,
@@ -21,7 +21,8 @@ from sklearn_lsa.parameters import (
 )
 from sklearn_lsa.rating_scale import RatingScale, check_scores, declared_levels
 from sklearn_lsa.rating_scale.calibration import calibrate, choose_knots, split_at_knots
-from sklearn_lsa.rating_scale.inference import rank_correlation
+from sklearn_lsa.rating_scale.inference import falls_with_length, rank_correlation
+from sklearn_lsa.rating_scale.outliers import fit_without_outliers
 from sklearn_lsa.scoring.neighbours import ScoredEssays
 from sklearn_lsa.text.documents import index_of
 
@@ -68,8 +69,7 @@ class KNNEssayScorer(RegressorMixin, BaseEstimator):
         The lowest and highest prediction; by default, those of the training scores.
     levels : sequence, default=None
         The scale from worst to best, as numbers or names. An ordered Categorical
-        ``y`` does the same. By default it is inferred: the lowest number is the best
-        if longer essays clearly get lower numbers.
+        ``y`` does the same. By default it is inferred, and higher is better.
 
     Attributes
     ----------
@@ -124,8 +124,8 @@ class KNNEssayScorer(RegressorMixin, BaseEstimator):
         X : {array-like, sparse array} of shape (n_essays, n_dimensions)
             Essay vectors.
         y : array-like of shape (n_essays,)
-            Their scores. A few that lie far from all others, such as zeros for late
-            work, are left out with a warning.
+            Their scores. Any that are far from what their essays earn, such as zeros
+            for late work, are left out with a warning.
         sample_weight : array-like of shape (n_essays,), default=None
             Small whole numbers that include 1 count as repeats of an essay. Other
             weights scale its vote as a neighbour, and its part in the regression.
@@ -139,24 +139,35 @@ class KNNEssayScorer(RegressorMixin, BaseEstimator):
         check_choice(self.length, "length", ["weighted", "plain", None])
         check_choice(self.rescale, "rescale", [True, False])
         vectors = self._check_vectors(X, reset=True)
-        rows, scores, weights = self._read_scores(vectors, y, sample_weight)
-        self._rows, vectors = rows, vectors[rows]
-        self._essays = ScoredEssays(vectors, scores, weights)
-        lengths = self._essays.lengths
-        if not lengths.any():
-            raise ValueError(
-                "Every row of X is zero: no training essay has a known word."
+        weights = check_sample_weight(sample_weight, vectors.shape[0])
+        levels = declared_levels(y) if self.levels is None else self.levels
+        marks = y
+        if levels is not None:
+            self.scale_ = RatingScale.infer(
+                y, levels=levels, score_range=self.score_range
             )
-        self.length_ = None if _is_one_length(lengths) else self.length
+            marks = self.scale_.to_numbers(y)
+        marks = check_scores(marks, n_essays=len(weights))
+        column_or_1d(marks.reshape(np.asarray(y).shape), warn=True)
+        # An essay of no weight is as good as absent, so it cannot shape the scale.
+        marks[weights == 0] = np.nan
+        lengths = _essay_lengths(vectors, weights)
 
-        chosen = _calibration_rows(lengths, scores)
-        quality, copies = self._essays.held_out_quality(chosen, self.n_neighbors)
-        dimensions_per_essay = min(1, vectors.shape[1] / vectors.shape[0])
-        discount = _SELF_WEIGHT_DISCOUNT * dimensions_per_essay
-        self_weight = copies.astype(np.float64) * (1 - discount)
-        features = self._features(vectors[chosen], quality, self_weight)
-        n_with_neighbors = int(np.isfinite(quality).sum())
-        self._calibrate(features, scores[chosen], weights[chosen], n_with_neighbors)
+        def fit(left_out: Mask) -> Scores:
+            kept = np.where(left_out[:, 0], np.nan, marks)
+            if levels is None:
+                self.scale_ = RatingScale.infer(
+                    kept, score_range=self.score_range, lengths=lengths
+                )
+            return self._fit(vectors, self.scale_.orient(kept), weights, lengths)[
+                :, np.newaxis
+            ]
+
+        is_named = levels is not None and self.scale_.names is not None
+        prompts = [] if is_named else [np.arange(len(marks))]
+        fit_without_outliers(
+            fit, marks[:, np.newaxis], row_norms(vectors), prompts, ["y"]
+        )
         return self
 
     def predict(self, X: ArrayLike) -> Any:
@@ -265,51 +276,68 @@ class KNNEssayScorer(RegressorMixin, BaseEstimator):
             vectors.sum_duplicates()
         return vectors
 
-    def _read_scores(
-        self, vectors: Any, y: Any, sample_weight: Any
-    ) -> tuple[NDArray[np.intp], Scores, Scores]:
-        """Find the scale; return the rows to learn from, their targets and weights."""
-        n_essays = vectors.shape[0]
-        weights = check_sample_weight(sample_weight, n_essays)
-        levels = declared_levels(y) if self.levels is None else self.levels
-        marks = y
-        if levels is not None:
-            self.scale_ = RatingScale.infer(
-                y, levels=levels, score_range=self.score_range
-            )
-            marks = self.scale_.to_numbers(y)
-        marks = check_scores(marks, n_essays=n_essays)
-        column_or_1d(marks.reshape(np.asarray(y).shape), warn=True)
-
-        # An essay of no weight is as good as absent, so it cannot shape the scale.
-        marks[weights == 0] = np.nan
-        lengths = _essay_lengths(vectors, weights)
-        if levels is None:
-            self.scale_ = RatingScale.infer(
-                marks, score_range=self.score_range, lengths=lengths
-            )
+    def _fit(
+        self, X: Any, targets: Scores, weights: Scores, lengths: Scores | None
+    ) -> Scores:
+        """Learn the oriented ``targets`` that are not NaN; predict all as if unseen."""
         self.score_range_ = self.scale_.range
-        targets = marks if self.scale_.names else self.scale_.targets(marks, lengths)
         rows = np.flatnonzero(~np.isnan(targets))
         if not (weights % 1).any():
-            rows, weights = rows.repeat(weights[rows].astype(int)), np.ones(n_essays)
-        return rows, targets[rows], weights[rows]
+            rows, weights = (
+                rows.repeat(weights[rows].astype(int)),
+                np.ones(len(weights)),
+            )
+        self._rows, vectors, scores = rows, X[rows], targets[rows]
+        self._essays = ScoredEssays(vectors, scores, weights[rows])
+        norms = self._essays.lengths
+        if not norms.any():
+            raise ValueError(
+                "Every row of X is zero: no training essay has a known word."
+            )
+        self.length_ = None if _is_one_length(norms) else self.length
+        is_falling = lengths is not None and falls_with_length(scores, lengths[rows])
+        self._length_sign = -1 if is_falling else 1
+
+        chosen = _calibration_rows(norms, scores)
+        quality, copies = self._essays.held_out_quality(chosen, self.n_neighbors)
+        dimensions_per_essay = min(1, vectors.shape[1] / vectors.shape[0])
+        discount = _SELF_WEIGHT_DISCOUNT * dimensions_per_essay
+        self_weight = copies.astype(np.float64) * (1 - discount)
+        features = self._features(vectors[chosen], quality, self_weight)
+        n_with_neighbors = int(np.isfinite(quality).sum())
+        self._calibrate(
+            features, scores[chosen], weights[rows][chosen], n_with_neighbors
+        )
+
+        held_out = targets.copy()
+        held_out[rows[chosen]] = self._combine(features)
+        if (unused := np.isnan(targets)).any():
+            held_out[unused] = self._combine(self._features(X[unused]))
+        return self.scale_.orient(held_out)
 
     def _predict_numbers(self, X: ArrayLike) -> Scores:
         vectors = self._check_vectors(X)
-        segments = split_at_knots(self._features(vectors), self.knots_)
-        scores = segments @ self.coef_ + self.intercept_
-        scores[row_norms(vectors) == 0] = self.scale_.low
-        return self.scale_.orient(np.clip(scores, *self.score_range_))
+        scores = self._combine(self._features(vectors))
+        empty = np.flatnonzero(row_norms(vectors) == 0)
+        self.scale_.require_direction(empty)
+        scores[empty] = self.scale_.low
+        return self.scale_.orient(scores)
+
+    def _combine(self, features: Scores) -> Scores:
+        scores = split_at_knots(features, self.knots_) @ self.coef_ + self.intercept_
+        return scores.clip(*self.score_range_)
 
     def _calibrate(
         self, features: Scores, scores: Scores, weights: Scores, n_with_neighbors: int
     ) -> None:
         straight = [np.empty(0), np.empty(0)]
         self.knots_ = list(map(choose_knots, features.T)) if self.rescale else straight
-        self.coef_, self.intercept_ = calibrate(
-            split_at_knots(features, self.knots_), scores, weights, rescale=self.rescale
+        signs = np.repeat([1, self._length_sign], [len(k) + 1 for k in self.knots_])
+        segments = split_at_knots(features, self.knots_) * signs
+        slopes, self.intercept_ = calibrate(
+            segments, scores, weights, rescale=self.rescale
         )
+        self.coef_ = slopes * signs
         if n_with_neighbors < _MIN_CALIBRATION_ESSAYS or not self.coef_.any():
             # With no usable regression, predict the neighbours' mean score.
             self.knots_, self.coef_, self.intercept_ = straight, np.array([1.0, 0]), 0.0

@@ -15,11 +15,12 @@ _TITLE = (
     r"|bzw|e\.g|i\.e|z\.\ ?b|d\.\ ?h)"
 )
 _GERMAN_ORDINAL = r"(?i:(?<!\bi\ )am|im|vom|zum|zur|beim|de[mnrs]|das|die)\ \d{1,2}"
+_NUMBERED = "p|No|Jan|Feb|Mar|Apr|Ju[nl]|Aug|Sept?|Oct|Nov|Dec"
 _LABEL = r"(?i:vitamin|type|plan|group|sample|point|grade|option|an?)\ "
 _NO_BOUNDARY = rf"""
       (?<=\b(?:{_TITLE}|{_GERMAN_ORDINAL})\.|^\s{{0,8}}\d{{1,2}}\.)
     | (?<=\b(?:etc|usw|et\ al)\.)(?!\s*+\p{{Lu}})
-    | (?<=\b(?:p|No)\.)\ ?\d
+    | (?<=\b(?:{_NUMBERED})\.)\ ?\d
     | (?<=\s\p{{Ll}}\.)\ \p{{L}}\.
     | (?<=\b\p{{L}}\.\p{{L}}\.)(?!\s*+(?=\p{{Lu}})\L<openers>\b(?!\.))
     | (?<=(?<![\w'’°]|\b{_LABEL})[\p{{Lu}}--I]\.)
@@ -27,7 +28,8 @@ _NO_BOUNDARY = rf"""
 """
 # Quotation marks that open in one language close in another, so a space must follow.
 _CLOSERS = r"""
-    (?:(?:\[\d[\d,–-]{0,20}\]|\p{Sentence_Break=Close}|[⁰¹²³⁴-⁹]|\s»(?!\w)){1,9}+(?=\s|$)
+    (?:(?:\[\d[\d,\ –-]{0,20}\]|\p{Sentence_Break=Close}|[⁰¹²³⁴-⁹]
+    |\s»(?!\w)){1,9}+(?=\s|$)
     |["'\p{Pe}\p{Pf}]*+)
 """
 

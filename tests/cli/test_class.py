@@ -50,7 +50,7 @@ def test_pick_train_score_and_feedback(run, refuse, download, heart):
         row[4].value = truth.get(row[1].value)
     workbook.save("first.xlsx")
     given = {row[1].value for row in rows if row[4].value}
-    assert "holds grades" in refuse("pick class.zip -o first.xlsx")
+    assert "a person's work" in refuse("pick class.zip -o first.xlsx")
 
     assert run("train class.zip --grades first.xlsx -o a.grader").code == 0
     result = run("score class.zip --model a.grader -o a.xlsx --feedback a.html")

@@ -205,6 +205,13 @@ def test_bad_columns_are_named(heart, options, change, message):
         )
 
 
+def test_traits_that_could_be_confused_are_refused(trait_grader, heart, traits):
+    with pytest.raises(ValueError, match="another's name with _low"):
+        EssayGrader().fit(heart.essays, traits.set_axis(["a", "a_low"], axis=1))
+    with pytest.raises(ValueError, match="but the traits are"):
+        trait_grader.score(heart.essays, traits.set_axis(["Commas", "content"], axis=1))
+
+
 def test_settings_may_name_a_lone_trait(heart, traits):
     grader = EssayGrader(score_range={"content": (0, 9)})
     assert grader.fit(heart.essays[:20], traits[["content"]][:20]).score_range_ == (

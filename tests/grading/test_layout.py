@@ -52,7 +52,6 @@ def test_nothing_is_gained_by_writing_in_the_heading_or_references(graded):
         (["Any Student", "Dr. Teacher", "Biology 101", "5 May 2026", "Hearts"], SHORT),
         (["any student", "period 3", "3/5/26"], SHORT),
         (["Any Student, Period 3, March 5, 2026"], LONG),
-        (["How Does the Heart Work?"], LONG),
         (["Name: Any Student", "The heart and its work"], LONG),
         (["Name: Any Student"], f"Dear Editor,\n{SHORT}"),
         (["姓名：学生", "班级：三班"], "心脏泵血。"),
@@ -66,6 +65,7 @@ def test_a_heading_is_set_aside(heading, body):
     "references",
     [
         ["Works Cited", 'Author, Any. "Hearts." A Journal, 2019.', "Our textbook"],
+        ["Bibliography", "Author, Any. The Heart. A Press.", "The Big Book of Biology"],
         ["Sources: example.com, our textbook"],
         ["Bibliography", "Our textbook", "Author, A. (2018). Hearts. A Press."],
         ["[1] A. Author, Hearts, 2019.", "https://example.com", "Word count: 13"],
@@ -103,6 +103,9 @@ def test_prose_after_the_references_still_counts():
     "text",
     [
         "Osmosis\nDiffusion\nActive Transport",
+        f"How Does the Heart Work?\n{LONG}",
+        f"{LONG}\nHistorical Sources\nIn 1628 it was shown. In 1661 it was seen.",
+        f"{LONG}\nSources\nIn 1628 Harvey wrote of it, and in 1661 more was seen.",
         f"Left Ventricle\n{SHORT}",
         f"Dr. Harvey\n{SHORT}",
         f"False\n{LONG}",

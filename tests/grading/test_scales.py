@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from sklearn.pipeline import make_pipeline
 
-from sklearn_lsa import EssayGrader
+from sklearn_lsa import EssayGrader, KNNEssayScorer, LSAVectorizer
 from sklearn_lsa.metrics import quadratic_weighted_kappa
 from sklearn_lsa.rating_scale import OutlierWarning
 from sklearn_lsa.rating_scale.calibration import end_stretches, stretch_ends
@@ -38,12 +39,11 @@ def test_a_few_marks_out_of_100_allow_any_whole_number(heart):
     assert set(scores) - set(marks[:30])
 
 
-@pytest.mark.parametrize("levels", [None, [6, 5, 4, 3, 2, 1]])
-def test_a_scale_where_1_is_best_gives_the_mirror_image(heart, levels):
+def test_a_scale_where_1_is_best_gives_the_mirror_image(heart):
     new = [*heart.essays[90:], "", "zxq vbnk"]
     usual, mirrored = (
         fit(heart, heart.scores),
-        fit(heart, 7 - heart.scores, levels=levels),
+        fit(heart, 7 - heart.scores, levels=range(6, 0, -1)),
     )
     assert_allclose(mirrored.predict(new), 7 - usual.predict(new))
     found, expected = mirrored.assess(new), usual.assess(new)
@@ -64,6 +64,76 @@ def test_zeros_for_late_work_are_named_and_do_not_bend_the_model(heart):
         for model in (grader, fit(heart, marks))
     ]
     assert errors[0] < 1.15 * errors[1]
+
+
+def test_the_direction_is_never_guessed(heart):
+    grader, new = fit(heart, 7 - heart.scores), heart.essays[90:]
+    assert_allclose(grader.predict(new), 7 - fit(heart, heart.scores).predict(new))
+    with pytest.raises(ValueError, match=r"Row 1 of X has nothing.*levels="):
+        grader.predict([new[0], "idk"])
+    found = grader.assess(["idk", ""])
+    assert found["score"].isna().all() and found["needs_review"].all()
+    assert "best" not in repr(grader.feedback(new[0]))
+    assert fit(heart, 7 - heart.scores, levels=range(1, 7)).predict(["idk"]) == 1
+
+
+def test_feedback_names_the_best_level_only_if_it_was_given(heart):
+    assert fit(heart, heart.scores).feedback("").best_levels == {"score": None}
+    assert "(the best is 9)" in repr(
+        fit(heart, heart.scores, score_range=(0, 9)).feedback("")
+    )
+
+
+@pytest.mark.parametrize(
+    "model", [EssayGrader(), make_pipeline(LSAVectorizer(), KNNEssayScorer())]
+)
+def test_honest_failing_marks_are_learned_from(heart, model):
+    texts, weak = np.array(heart.essays), np.flatnonzero(heart.scores == 1)
+    rows = [*np.flatnonzero(heart.scores > 3)[:40], *weak[:2]]
+    marks = [*(12 * heart.scores[rows[:-2]] + 25 + np.arange(40) % 4), 38, 42]
+    assert model.fit(texts[rows], marks).predict(texts[weak[2:]]).mean() < 60
+
+
+def test_an_answer_far_shorter_than_any_scored_one_gets_no_confident_mark(heart):
+    good = np.flatnonzero(heart.scores > 3)
+    grader = EssayGrader(levels=list("BA")).fit(
+        np.array(heart.essays)[good], np.where(heart.scores[good] > 4, "A", "B")
+    )
+    found = grader.assess(["I did not do it.", "The heart pumps blood."])
+    assert found["reasons"].str.contains("far shorter").all()
+    assert (found["risk"] == 1).all()
+
+
+@pytest.mark.parametrize("text", ["NO ANSWER", "banana", "it is"])
+def test_a_senseless_answer_is_flagged_and_marked_low_with_few_marks(heart, text):
+    answers = [
+        " ".join(essay.split()[:n]) for n, essay in enumerate(heart.essays[:10], 2)
+    ]
+    found = EssayGrader().fit(answers, [2, *[4, 5, 5] * 3]).assess([f"{text} so"])
+    assert (found["score"][0], found["needs_review"][0]) == (2, True)
+
+
+@pytest.mark.parametrize("n_levels", [2, 6])
+def test_a_level_is_never_clearly_less_likely_than_its_neighbour(heart, n_levels):
+    rng = np.random.default_rng(0)
+    marks = np.where(rng.random(150) < 0.8, n_levels, rng.integers(1, n_levels, 150))
+    grader = fit(heart, marks, n=60)
+    (batch,) = grader._fitted.grade(grader._read(heart.essays[60:]), None)
+    chances = batch.prompt.traits[""].errors_.chances(batch.scores[""])
+    given = grader.assess(heart.essays[60:])["score"].astype(int)
+    below, own, above = (
+        np.pad(chances, [(0, 0), (1, 1)])[range(90), given + i] for i in (-1, 0, 1)
+    )
+    assert (np.maximum(below, above) <= own * (1 if n_levels == 2 else 2)).all()
+
+
+def test_intervals_from_a_few_marks_reach_past_them_unless_the_ends_are_given(heart):
+    marks = 12 * heart.scores + np.random.default_rng(0).integers(12, 24, 150)
+    low, high = marks[:14].min(), marks[:14].max()
+    found = fit(heart, marks, n=14).assess(heart.essays[14:])
+    assert found["low"].min() < low and high < found["high"].max() <= 100
+    found = fit(heart, marks, n=14, score_range=(low, high)).assess(heart.essays[14:])
+    assert (found["low"].min(), found["high"].max()) == (low, high)
 
 
 def test_named_levels_come_back_as_names(heart):

@@ -3,6 +3,7 @@ import pickle
 import re
 import zipfile
 from dataclasses import fields, is_dataclass
+from pkgutil import resolve_name
 
 import numpy as np
 import pandas as pd
@@ -91,7 +92,7 @@ def test_the_file_holds_the_thresholds_that_it_was_fitted_with(heart, path):
     grader = EssayGrader().fit(heart.essays[:80], heart.scores[:80])
     padded = [f"{text} {heart.passages[-1][::-1]}" for text in heart.essays[80:100]]
     usual = grader.predict(padded)
-    topic = grader._fitted.stages().screen.topic
+    topic = grader._fitted.prompts[""].stages.screen.topic
     topic.min_contrast = topic.no_topic_factor = 1000.0
     grader.save(path)
     assert_array_equal(EssayGrader.load(path).predict(padded), grader.predict(padded))
@@ -99,8 +100,8 @@ def test_the_file_holds_the_thresholds_that_it_was_fitted_with(heart, path):
 
 
 def test_the_format_lists_every_threshold():
-    for kind, part in records._CLASSES.items():
-        if is_dataclass(part) and kind != "meaning":
+    for kind, name in records._CLASSES.items():
+        if is_dataclass(part := resolve_name(name)) and kind != "meaning":
             stored = {attribute for _, attribute, _ in records._fields(kind)}
             assert {field.name for field in fields(part)} <= stored
 
@@ -125,6 +126,12 @@ def test_a_frozen_space_and_its_tokenizer_come_back(heart, path):
     assert_array_equal(
         refitted.predict(heart.essays[20:]), grader.predict(heart.essays[20:])
     )
+
+
+def test_a_space_that_shows_each_essays_words_draws_a_warning(heart, path):
+    grader = EssayGrader(LSAVectorizer(10)).fit(heart.essays[:15], heart.scores[:15])
+    with pytest.warns(UserWarning, match="which words each essay has"):
+        grader.save(path)
 
 
 def test_what_needs_code_is_refused_and_the_old_file_kept(heart, path):

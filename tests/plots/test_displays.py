@@ -72,7 +72,7 @@ def test_agreement_is_the_confusion_matrix_with_humans_across(ax):
 def test_a_stray_mark_is_drawn_where_it_is():
     y = np.r_[np.arange(58, 99).repeat(3), 0]
     display = AgreementDisplay(y, y.clip(58))
-    assert (display.edges[0], display.counts[0].sum()) == (0, 1)
+    assert (display.edges[0], display.counts[0].sum()) == (-0.5, 1)
 
 
 def test_uneven_and_named_levels_are_the_only_bins(ax):

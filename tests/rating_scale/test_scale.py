@@ -4,7 +4,6 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from sklearn_lsa.rating_scale import (
-    OutlierWarning,
     RatingScale,
     check_ratings,
     check_score_range,
@@ -129,50 +128,16 @@ def test_thirty_marks_out_of_100_allow_any_whole_number(seed):
     assert infer(marks).levels == tuple(np.arange(marks.min(), marks.max() + 1))
 
 
-@pytest.mark.parametrize(
-    ("levels", "strays"),
-    [(range(58, 99), [0, 0]), (range(1, 7), [44]), (range(6, 11), [0, 99])],
-)
-@pytest.mark.parametrize("n", [28, 150])
-def test_outliers_are_named_and_left_out(levels, strays, n):
-    clean = draw(levels, n)
-    marks = np.array([*strays, *clean])
-    lengths = np.array([*[300] * len(strays), *lengths_for(clean)])
-    scale = infer(marks, lengths=lengths)
-    assert scale == infer(clean)
-    with pytest.warns(OutlierWarning, match=rf"learned from: 0 \({strays[0]}\)"):
-        targets = scale.targets(marks, lengths)
-    assert_array_equal(targets, [*[np.nan] * len(strays), *clean])
-
-
-def test_a_zero_for_late_work_is_an_outlier_within_a_given_range_too():
-    marks = np.array([0, *draw(range(58, 99), 40)])
-    scale = infer(marks, score_range=(0, 100))
-    assert (scale.range, scale.outliers(marks).sum()) == ((0, 100), 1)
-
-
-def test_an_honest_low_mark_is_no_outlier():
-    marks = np.array([1, *draw([4, 5, 6], 150)])
-    assert infer(marks, lengths=np.linspace(300, 200, 151) % 7).low == 1
-    marks = [0, *draw([75, 90, 100], 60)]
-    short_scale = infer(marks, levels=[0, 50, 75, 90, 100])
-    assert not short_scale.outliers(marks, np.ones(61)).any()
-    marks = np.array([0, 0, *draw(range(58, 99), 60)])
-    lengths = np.array([0, 300, *lengths_for(marks[2:])])
-    scale = infer(marks, lengths=lengths)
-    assert scale.worst == 0
-    assert np.flatnonzero(scale.outliers(marks, lengths)).tolist() == [1]
-
-
 def test_a_scale_where_1_is_best_mirrors_the_usual_one():
     marks = np.array([1, 6, *draw(range(1, 7), 40)])
     lengths, predictions = lengths_for(marks), np.arange(0, 7, 0.25)
-    usual, mirrored = (infer(y, lengths=lengths) for y in (marks, 7 - marks))
+    usual, mirrored = infer(marks), infer(7 - marks, levels=range(6, 0, -1))
     assert (usual.higher_is_better, mirrored.higher_is_better) == (True, False)
     assert mirrored.worst == 7 - usual.worst
-    assert_array_equal(mirrored.targets(7 - marks) - mirrored.low, marks - usual.low)
+    assert_array_equal(mirrored.orient(7 - marks), marks)
     assert_array_equal(mirrored.round(7 - predictions), 7 - usual.round(predictions))
-    assert infer(7 - marks).higher_is_better
+    doubted = infer(7 - marks, lengths=lengths)
+    assert (doubted.higher_is_better, doubted.is_direction_known) == (True, False)
 
 
 def test_unclear_evidence_leaves_the_highest_mark_best():
@@ -180,11 +145,11 @@ def test_unclear_evidence_leaves_the_highest_mark_best():
     scales = [
         infer(draw(range(1, 7), 30, n), lengths=rng.random(30)) for n in range(200)
     ]
-    assert sum(not scale.higher_is_better for scale in scales) <= 5
+    assert sum(not scale.is_direction_known for scale in scales) <= 5
     wrong_answers_are_longer = np.arange(40) % 2
-    assert (
-        infer(1 - wrong_answers_are_longer, lengths=wrong_answers_are_longer).worst == 0
-    )
+    assert infer(
+        1 - wrong_answers_are_longer, lengths=wrong_answers_are_longer
+    ).is_direction_known
 
 
 def test_given_levels_set_the_direction_and_the_names():
@@ -192,7 +157,7 @@ def test_given_levels_set_the_direction_and_the_names():
     marks = pd.Categorical(["B", None, "C"], ["C", "B", "A"], ordered=True)
     scale = infer(pd.Series(marks))
     assert scale == infer(["A"], levels=["C", "B", "A"])
-    assert_array_equal(scale.targets([" b", "", "C"]), [1, np.nan, 0])
+    assert_array_equal(scale.to_numbers([" b", "", "C"]), [1, np.nan, 0])
     assert scale.to_marks([1.4, np.nan, -3]).equals(marks)
 
 

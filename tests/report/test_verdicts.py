@@ -177,9 +177,22 @@ def test_pandas_and_arrow_containers_read_as_lists_do(heart):
 def test_where_one_is_best_the_report_is_the_mirror_image(heart):
     y, guess = heart.scores, heart.scores + marks(150)[1] - marks(150)[0]
     usual = report_on(y, guess, texts=heart.essays)
-    mirror = report_on(7 - y, 7 - guess, texts=heart.essays)
+    mirror = report_on(7 - y, 7 - guess, texts=heart.essays, levels=range(6, 0, -1))
     assert_frame_equal(mirror.metrics, usual.metrics)
     assert "from 6 (worst) to 1" in mirror.notes[0]
+
+
+def test_a_report_never_reverses_a_scale_by_itself(heart):
+    report = report_on(7 - heart.scores, 7.6 - heart.scores, texts=heart.essays)
+    assert report.metrics["machine"]["smd"] > 0
+    assert "(worst)" not in report.notes[0]
+    assert "pass levels" in " ".join(report.notes)
+
+
+def test_ten_right_predictions_prove_little():
+    report = report_on([1, 2, 3, 4, 5] * 2, [1, 2, 3, 4, 5] * 2)
+    assert report.low["machine"]["qwk"] < 0.7
+    assert (report.passed, report.outcome) == (False, "unsure")
 
 
 def test_uneven_levels_are_adjacent_to_their_neighbours():

@@ -44,11 +44,20 @@ def test_thirty_marks_out_of_100_allow_any_whole_number(data):
     assert levels == tuple(range(marks.min(), marks.max() + 1))
 
 
-@pytest.mark.parametrize("levels", [None, [6, 5, 4, 3, 2, 1]])
-def test_where_1_is_best_scores_are_the_mirror_image(levels, data):
+def test_marks_that_fall_with_length_are_learned_without_a_direction(data):
+    X, y, new = data
+    usual, falling = KNNEssayScorer().fit(X, y), KNNEssayScorer().fit(X, 7 - y)
+    assert_allclose(falling.predict(new[:-1]), 7 - usual.predict(new[:-1]))
+    with pytest.raises(ValueError, match="Fit with levels="):
+        falling.predict(new)
+    summaries = KNNEssayScorer(levels=range(1, 7)).fit(X, 7 - y)
+    assert_allclose(summaries.predict(new), [*falling.predict(new[:-1]), 1])
+
+
+def test_where_1_is_best_scores_are_the_mirror_image(data):
     X, y, new = data
     usual = KNNEssayScorer().fit(X, y)
-    mirrored = KNNEssayScorer(levels=levels).fit(X, 7 - y)
+    mirrored = KNNEssayScorer(levels=range(6, 0, -1)).fit(X, 7 - y)
     assert_allclose(mirrored.predict(new), 7 - usual.predict(new))
     assert mirrored.predict(new)[-1] == 6
     quality = [s.score_components(new)["quality"] for s in (usual, mirrored)]

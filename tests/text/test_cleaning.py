@@ -139,3 +139,10 @@ def test_cleaning_twice_changes_nothing():
 def test_a_long_text_of_unfinished_formatting(unit):
     # Work that grew with the square of the length would take minutes here.
     assert clean_text("<br>&" + unit * 50_000 + " end").endswith("end")
+
+
+@pytest.mark.parametrize("tags", ["<style> </style>", "<script> </script>", "<!-- -->"])
+def test_an_answer_that_mentions_tags_keeps_what_is_between_them(tags):
+    text = "Write {} and then your rules, and end with {}.".format(*tags.split())
+    assert clean_text(text) == text
+    assert "rules" not in clean_text(f"<p>{text}</p>")

@@ -52,3 +52,8 @@ def test_no_words_is_no_sentence(text):
 def test_a_long_text_with_no_sentence_in_sight(unit):
     # Work that grew with the square of the length would never end here.
     assert len(split_sentences(unit * 200_000 + "x")) == 1
+
+
+def test_a_month_ends_no_sentence_and_a_citation_hides_no_end():
+    assert len(split_sentences("It began on Jan. 5. It ended.")) == 2
+    assert len(split_sentences("It works.[2, 3] Then it stops.")) == 2

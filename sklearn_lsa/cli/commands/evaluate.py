@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from sklearn_lsa.cli.results import PAGE_SUFFIXES, check_output
+from sklearn_lsa.cli.results import PAGE_SUFFIXES, check_output, mark_as_output
 from sklearn_lsa.cli.terminal import print_notes
 from sklearn_lsa.files.essays import read_graded
 from sklearn_lsa.files.messages import count
@@ -25,7 +25,8 @@ def run(file: Path, output: Path, options: ReadOptions) -> None:
     from sklearn_lsa import agreement_report
     from sklearn_lsa.cli import agreement, grading
 
-    with grading.outliers_unreported():
+    grading.check_direction(found, options)
+    with grading.noting_outliers(None):
         report = agreement_report(
             grading.make_grader(found, options),
             essays,
@@ -35,6 +36,7 @@ def run(file: Path, output: Path, options: ReadOptions) -> None:
         )
     agreement.print_agreement(report, "On graded essays that it had not seen")
     report.to_html(output, f"Agreement report: {file.name}")
+    mark_as_output(output)
     n_other = len(found.essays) - len(essays)
     left_out = f", leaving out {count(n_other, 'row')} without a score or an essay"
     print(

@@ -3,12 +3,11 @@
 from itertools import zip_longest
 from pathlib import Path
 
-from sklearn_lsa.cli.results import check_outputs
+from sklearn_lsa.cli.results import check_outputs, mark_as_output
 from sklearn_lsa.cli.terminal import print_notes
 from sklearn_lsa.files.essays import read_submissions
 from sklearn_lsa.files.messages import count
 from sklearn_lsa.files.options import ReadOptions
-from sklearn_lsa.files.tables.reading import read_table
 from sklearn_lsa.files.tables.table import Table
 from sklearn_lsa.files.tables.writing import check_fits, write_table
 
@@ -16,8 +15,6 @@ from sklearn_lsa.files.tables.writing import check_fits, write_table
 def run(file: Path, output: Path, n: int, options: ReadOptions) -> None:
     """Write the rows of the ``n`` essays whose grades would teach a grader most."""
     check_outputs(output, None, [file, *options.files])
-    if output.exists() and _holds_grades(output):
-        raise ValueError(f"{output} holds grades, which would be lost. Use a new name.")
     found = read_submissions(file, options, "optional")
     table, essays = found.table, found.essays
     wanted = found.ungraded & essays["has_text"]
@@ -47,18 +44,7 @@ def run(file: Path, output: Path, n: int, options: ReadOptions) -> None:
     notes = write_table(
         Table(table.name, rows, 0, table.separator), names, cells, output
     )
+    mark_as_output(output)
     print(f"Wrote {output}: {count(len(picked), 'essay')} to grade, priority 1 first.")
     print(f"Fill in their scores, and then add --grades {output} to score or train.")
     print_notes([*table.notes, *notes])
-
-
-def _holds_grades(path: Path) -> bool:
-    """Tell whether the teacher has typed grades into an earlier list."""
-    try:
-        table = read_table(path, ReadOptions(), "score")
-    except ValueError:
-        return False
-    added = table.columns[
-        min(table.named("priority"), default=len(table.columns)) + 1 :
-    ]
-    return any(table.joined([*table.of_kind("score"), *added]))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sklearn_lsa.cli.results import check_outputs, write_pages, write_results
 from sklearn_lsa.cli.terminal import print_notes, print_paragraph
-from sklearn_lsa.files.essays import Need, Submissions, read_graded, read_submissions
+from sklearn_lsa.files.essays import SCORE, Submissions, read_graded, read_submissions
 from sklearn_lsa.files.messages import count
 from sklearn_lsa.files.options import ReadOptions
 from sklearn_lsa.files.tables.cells import as_key
@@ -51,10 +51,14 @@ def run(
         agreement.print_estimate(grader, graded)
     else:
         grader = grading.load_grader(options)
-        need: Need = "required" if options.score or options.raters else "ignored"
-        new = read_submissions(
-            file, options, need, grader.metadata_.get("prompt_heading")
+        new = _read_new(
+            file, options, grader.traits_, grader.metadata_.get("prompt_heading")
         )
+        if grader.metadata_.get("unreliable"):
+            print_paragraph(
+                "Do not rely on its scores: when this grader was trained, it was not "
+                "shown to agree with you. Train it again on more graded essays."
+            )
         _match_prompts(new, grader.prompts_, options)
         check_fits(new.table, output)
         print(new.summary, flush=True)
@@ -74,11 +78,29 @@ def run(
     print_notes([*(graded or new).table.notes, *new.table.notes, *notes])
 
 
+def _read_new(
+    path: Path, options: ReadOptions, traits: list[str], prompt_heading: str | None
+) -> Submissions:
+    """Read essays to score. A mark beside one is kept for the student's page."""
+    if options.score or options.raters or options.grades:
+        return read_submissions(path, options, "required", prompt_heading)
+    new = read_submissions(path, options, "ignored", prompt_heading)
+    named = [trait for trait in traits if trait != SCORE and new.table.named(trait)]
+    if not new.table.of_kind("score") and not named and not new.is_quiz:
+        return new
+    if len(traits) == 1 or new.is_quiz or named == traits:
+        marked = replace(options, score=named if named == traits else ())
+        new = read_submissions(path, marked, "optional", prompt_heading)
+    new.scores_every_row = True
+    return new
+
+
 def _read_more(
     graded: Submissions, path: Path, sheet: str | None, options: ReadOptions
 ) -> Submissions:
-    own = replace(options, sheet=sheet, grades=None)
-    new = read_submissions(path, own, "ignored", graded.prompt_heading)
+    own = replace(options, sheet=sheet, grades=None, join=None, score=(), raters=None)
+    traits = list(map(str, options.score or graded.scores))
+    new = _read_new(path, own, traits, graded.prompt_heading)
     prompts = graded.essays["prompt"][graded.graded].unique()
     _match_prompts(new, list(filter(None, prompts)), options)
     if n_unused := graded.ungraded.sum():

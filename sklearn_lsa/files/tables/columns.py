@@ -24,7 +24,19 @@ _MIN_RIVAL_SHARE = 0.25
 # Multiple-choice questions have fewer different answers than this.
 _MIN_WRITTEN_ANSWERS = 7
 _MIN_COUNTER_ROWS = 20
-_SCHOOL_YEARS = range(1, 14)
+# A heading of only these words leaves no doubt that it is the teacher's own mark.
+_OWN_MARK = {"score", "mark", "point", "grade", "rating", "final", "overall", "total"}
+_OWN_MARK |= {
+    "essay",
+    "answer",
+    "teacher",
+    "human",
+    "holistic",
+    "domain",
+    "my",
+    "out",
+    "of",
+}
 
 
 def find_text_columns(table: Table, options: ReadOptions) -> list[int]:
@@ -84,6 +96,8 @@ def find_marks(
                 "the Grades report with --grades."
             )
         return [] if unpaired else [marks[0] for marks in pairs.values()], []
+    if texts and not raters and len(own := _marks_for(table, texts[0], grades)) == 1:
+        return own, []
     taken = raters + (texts if grades is table else [])
     for name in filter(None, [options.prompt, options.subgroup]):
         taken += grades.named(name)
@@ -131,23 +145,25 @@ def _find_score(
                 marks.append(column)
     usual = [column for column in table.of_kind("score") if column in given]
     found = [column for column in usual if given[column]] or usual[:1]
-    words = heading_words(table.headings[found[0]]) if len(found) == 1 else []
-    numbers = [
-        as_number(cell) for i in (found or marks)[:1] for cell in _sample(table, i)
-    ]
-    may_be_years = words == ["grade"] and all(n in _SCHOOL_YEARS for n in numbers)
-    if not required:
-        return [_only(table, found, "score")] if found and not may_be_years else []
-    if words not in (["score"], ["mark"]):
-        found += [i for i in table.of_kind("maybe score") if i in marks]
-    # Beside essays, plain numbers in every row may as well be ages or classes.
-    if not found and len(marks) == 1 and taken and None not in numbers:
-        raise ValueError(
-            f"{table.name} has no column with a name such as Score. If "
-            f"{table.quote(marks)} holds the scores, name it with --score."
-        )
-    if may_be_years or len(found) != 1:
+    if not (found or required):
+        return []
+    found = found or [i for i in table.of_kind("maybe score") if i in marks] or marks
+    words = (
+        set(heading_words(table.headings[found[0]])) if len(found) == 1 else {"score"}
+    )
+    is_full = bool(found) and len(given[found[0]]) == len(_sample(table, found[0]))
+    # "Target grade" is no mark for this work, and "Grade" may be the school year.
+    if not words or words - _OWN_MARK or words == {"grade"}:
+        if is_full and not required:
+            return []
         found = sorted({*found, *marks})
+        # Beside essays, plain numbers in every row may as well be ages or classes.
+        is_sole = len(found) == 1 and is_full and words != {"grade"}
+        if is_sole and (usual or (taken and as_number(given[found[0]][0]) is not None)):
+            raise ValueError(
+                f"{table.name} has no column that is plainly your marks. If "
+                f"{table.quote(found)} holds them, name it with --score."
+            )
     return [_only(table, found, "score")]
 
 

@@ -18,6 +18,7 @@ from sklearn_lsa.files.tables.headings import check_header, count_known, find_he
 from sklearn_lsa.files.tables.table import Table
 
 _SEPARATORS = ",;\t|"
+_FENCE = re.compile(r"\s*```\w*\s*")
 
 
 def read_delimited(path: Path, options: ReadOptions) -> Table:
@@ -31,6 +32,9 @@ def read_delimited(path: Path, options: ReadOptions) -> Table:
         path, max(map(text.count, _SEPARATORS)), limits.MAX_CELLS, "cells"
     )
     lines, named = io.StringIO(text, newline="").readlines(), options.headings
+    # A table that was pasted from a chat or a page may still have its Markdown fence.
+    for end in 0, max(row for row, line in enumerate(lines) if line.strip()):
+        lines[end] = "\n" if _FENCE.fullmatch(lines[end]) else lines[end]
     with _long_fields_allowed():
         dialect = _find_dialect(lines, named)
         try:

@@ -25,6 +25,9 @@ _SUMMARY = re.compile(
     r"( (score|mark|grade|point)s?)?\W*|(points|marks) (possible|available)\W*"
     r"|(max|min)\.? (score|mark|grade|point)s?|manual posting"
 )
+_UNIT = re.compile(
+    r"\s*([(\[].{0,30}[)\]]|text|string|number|points|pts|%|:?-+:?)\s*", re.I
+)
 _MAX_SUMMARY_ROWS = 8
 _MAX_SUMMARY_WORDS = 3
 _SAMPLE_ROWS = 200
@@ -105,7 +108,7 @@ def _leave_out_summaries(table: Table) -> None:
     if found := sorted(row for row in ends if _is_summary(table, row)):
         table.data_rows = [row for row in rows if row not in found]
         table.notes.append(
-            f"{table.name}: {row_list(found)} held an average, a total or a maximum, "
+            f"{table.name}: {row_list(found)} held totals, units or the like, "
             "and no student's work. It was left out."
         )
 
@@ -115,6 +118,9 @@ def _is_summary(table: Table, row: int) -> bool:
     labels = [
         cell for cell in filled(cells) if not is_mark(cell) and cell != "(read only)"
     ]
+    is_first = row == table.data_rows[0] and len("".join(labels)) > len("(a)")
+    if is_first and all(map(_UNIT.fullmatch, labels)):
+        return True
     if not labels or len(set(labels)) > 1 or is_prose(labels[0]):
         return False
     label, column = as_key(labels[0]), cells.index(labels[0])

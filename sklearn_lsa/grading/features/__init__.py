@@ -1,1 +1,1 @@
-"""The second stage: describe the counted text, without looking at its scores."""
+"""Describe the counted text of essays."""

@@ -21,7 +21,6 @@ from sklearn_lsa.text.ngram_index import (
     with_text,
 )
 from sklearn_lsa.text.ngrams import character_tokens, hash_ngrams
-from sklearn_lsa.text.word_forms import STEM_LETTERS, stem
 from sklearn_lsa.text.words import normalize
 from sklearn_lsa.threads import thread_map
 
@@ -95,13 +94,7 @@ def _character_ngrams(texts: list[str], rows: slice) -> Hashes:
 
 
 def _skip_grams(essays: Essays) -> Iterator[Hashes]:
-    # NumPy pads the stems. A blank at the end mixes in the last letter.
-    width = STEM_LETTERS + 1
-    letters = np.array(list(map(stem, essays.vocabulary)), f"U{width}")
-    tokens = letters.view(np.uint32).astype(np.uint64)
-    ((hashes, _),) = hash_ngrams(tokens, tokens, [width])
-    stems = hashes[width - 1 :: width][essays.word_ids]
-    owners = essays.word_essays
+    stems, owners = essays.stems, essays.word_essays
     for gap in range(1, _MAX_SKIP + 1):
         # A sum forgets the order of the two words.
         keys = with_text(stems[gap:] + stems[:-gap], owners[gap:])

@@ -1,1 +1,1 @@
-"""The last stage: explain a score to a teacher, and word feedback for a student."""
+"""Explain a score to a teacher, and word feedback for a student."""

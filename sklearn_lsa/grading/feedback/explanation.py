@@ -139,7 +139,8 @@ def explain_essay(
         return pd.Series({name: assessed[name + suffix] for name in quality})
 
     missing = pd.DataFrame(columns=["word", "best_essays", "other_essays"])
-    if examples:
+    has_direction = all(t.scale.is_direction_known for t in prompt.traits.values())
+    if examples and has_direction:
         missing = examples.phrases.missing_words(
             screened.essays.vocabulary, _MISSING_WORDS
         )
@@ -153,6 +154,7 @@ def explain_essay(
         nearest=pd.DataFrame(nearest),
         differences=[
             _difference(examples, row, levels, spreads, n_words, any_lost)
+            * has_direction
             for row in near
             if examples
         ],

@@ -1,1 +1,1 @@
-"""The third stage: learn scores from the features of essays."""
+"""Learn scores from the features of essays."""

@@ -186,7 +186,10 @@ class EssayRegressor:
 def fit_shares(
     votes: Scores, targets: Scores, weights: Scores, n_ridges: int
 ) -> Scores:
-    """Weigh the held-out votes, with a column for each trait. No weight is negative."""
+    """Weigh the votes, which are each ridge's and ensemble's held-out predictions.
+
+    The shares have a column for each trait. None is negative.
+    """
     if len(votes) == 1:
         return np.ones((1, targets.shape[1]))
     penalty = np.sqrt(_BLEND_PENALTY) * np.eye(len(votes))

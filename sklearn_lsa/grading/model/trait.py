@@ -7,6 +7,7 @@ import numpy as np
 
 from sklearn_lsa.arrays import Indices, Mask, Scores
 from sklearn_lsa.grading.model.errors import ErrorModel
+from sklearn_lsa.rating_scale import DECIMALS
 from sklearn_lsa.rating_scale.calibration import calibrate, end_stretches, stretch_ends
 from sklearn_lsa.rating_scale.prompt_scales import PromptScale
 
@@ -22,6 +23,8 @@ _ERROR_WEIGHT = 10.0
 _ESSAYS_PER_PROMPT = 10.0
 # On a continuous scale, risk is that of another one of this many levels.
 _CONTINUOUS_LEVELS = 11
+# Of fewer marks, over one in twenty of the next may lie outside their range.
+_MARKS_TO_SHOW_ENDS = 40
 
 
 @dataclass
@@ -37,7 +40,7 @@ class HeldOut:
     targets: Scores
     own: Scores
     pooled: Scores
-    unseen: Scores
+    as_new_prompt: Scores
 
     def trait(self, column: int) -> Self:
         """Keep one trait."""
@@ -76,19 +79,22 @@ class TraitModel:
         essays: HeldOut,
         blended: Scores,
         mean: float,
-        own: Mask,
+        in_prompt: Mask,
         same_scale: Mask,
         unseen_shift: float,
     ) -> Self:
-        """Calibrate on the prompt's ``own`` essays and, far less, on all others.
+        """Calibrate on the essays ``in_prompt`` and, far less, on all others.
 
         A z-score of 0 stands for ``mean``. ``unseen_shift`` is what the unfamiliar
         words of a new prompt add to the pooled model's predictions.
         """
         rated = ~np.isnan(essays.targets)
-        own, as_unseen = own & rated, rated & ~np.isnan(essays.unseen)
-        if not own.any() and as_unseen.any():
-            blended, rated = np.nan_to_num(essays.unseen), as_unseen
+        in_prompt, as_unseen = (
+            in_prompt & rated,
+            rated & ~np.isnan(essays.as_new_prompt),
+        )
+        if not in_prompt.any() and as_unseen.any():
+            blended, rated = np.nan_to_num(essays.as_new_prompt), as_unseen
         usable = rated & essays.gradable if (rated & essays.gradable).any() else rated
         marks = mean + self.spread * essays.targets
 
@@ -101,9 +107,13 @@ class TraitModel:
 
         # The held-out scores get the raters' spread, and the mean mark on this scale.
         for_slope, for_mean = (
-            np.add(*weights(usable & own, usable & others & ~own, _CALIBRATION_WEIGHT))[
-                usable
-            ]
+            np.add(
+                *weights(
+                    usable & in_prompt,
+                    usable & others & ~in_prompt,
+                    _CALIBRATION_WEIGHT,
+                )
+            )[usable]
             for others in (usable, same_scale)
         )
         (slope,), _ = calibrate(
@@ -114,23 +124,26 @@ class TraitModel:
         gaps = (marks - self.slope_ * blended)[usable]
         self.intercept_ = np.average(gaps, weights=for_mean) if for_mean.any() else mean
         levels = np.sort(self.scale.orient(self.scale.levels))
-        straight = self.slope_ * blended[own] + self.intercept_
-        self.stretches_ = end_stretches(straight, marks[own], levels)
+        straight = self.slope_ * blended[in_prompt] + self.intercept_
+        self.tails_ = end_stretches(straight, marks[in_prompt], levels)
 
         n_prompts = len(np.unique(essays.prompts[as_unseen]))
-        borrowed = _ERROR_WEIGHT if own.any() else _ESSAYS_PER_PROMPT * n_prompts
-        rows = np.append(own, as_unseen)
+        borrowed = _ERROR_WEIGHT if in_prompt.any() else _ESSAYS_PER_PROMPT * n_prompts
+        rows = np.append(in_prompt, as_unseen)
         scores = np.where(essays.gradable, self.predict(blended), self.scale.low)
         self.errors_ = ErrorModel(
-            np.append(scores, self.predict(essays.unseen))[rows],
+            np.append(scores, self.predict(essays.as_new_prompt))[rows],
             np.tile(marks, 2)[rows],
-            np.concatenate(weights(own, as_unseen, borrowed))[rows],
+            np.concatenate(weights(in_prompt, as_unseen, borrowed))[rows],
             levels
             if len(levels)
             else np.linspace(*self.scale.range, _CONTINUOUS_LEVELS),
         )
-        if not own.any():
+        if not in_prompt.any():
             self.intercept_ -= self.slope_ * unseen_shift
+        is_open = not self.scale.are_ends_given and len(levels) > 2
+        if is_open and (shown := rated & same_scale).sum() < _MARKS_TO_SHOW_ENDS:
+            self.errors_.reach = _reach(levels, marks[shown], self.errors_.margin)
         if not same_scale[rated].any():
             # No mark shows where on this scale the essays lie.
             self.errors_.margin = self.scale.high - self.scale.low
@@ -138,26 +151,47 @@ class TraitModel:
 
     def predict(self, blended: Scores) -> Scores:
         """Return oriented scores, not yet clipped to the scale."""
-        return stretch_ends(self.slope_ * blended + self.intercept_, self.stretches_)
+        return stretch_ends(self.slope_ * blended + self.intercept_, self.tails_)
 
-    def clip(self, scores: Scores, gradable: Mask) -> Scores:
-        """Keep scores within the limits; an essay with nothing to count is worst."""
-        return np.where(gradable, scores.clip(*self.limits), self.scale.low)
+    def finish(self, scores: Scores, gradable: Mask) -> Scores:
+        """Put scores within the limits; an essay with nothing to count is worst."""
+        if self.scale.levels:
+            scores = self.errors_.nudge(scores)
+        is_worst = ~gradable & self.scale.is_direction_known
+        return np.where(is_worst, self.scale.low, scores.clip(*self.limits))
 
-    def assess(self, scores: Scores, gradable: Mask, empty: Mask) -> tuple[Scores, ...]:
-        """Return the raters' level, the interval's ends and the risk of each essay."""
-        scale, levels = self.scale, self.errors_.levels
-        clipped = self.clip(scores, gradable)
-        given = scale.orient(scale.round(scale.orient(clipped)))
-        low, high = clipped - self.errors_.margin, clipped + self.errors_.margin
+    def assess(
+        self, scores: Scores, gradable: Mask, empty: Mask, unknown: Mask
+    ) -> Scores:
+        """Return rows of the raters' level, the interval's ends and the risk.
+
+        Nothing can be said of an ``unknown`` essay, so its interval is the whole scale.
+        """
+        scale, errors = self.scale, self.errors_
+        given = scale.orient(scale.round(scale.orient(self.finish(scores, gradable))))
+        unknown = unknown | ~gradable | (not self.is_scale_known)
+        margin = np.where(unknown, np.inf, errors.margin)
+        centre = scores.clip(*self.limits)
+        low, high = np.clip([centre - margin, centre + margin], *errors.reach)
         if scale.levels:
+            levels = np.union1d(errors.levels, errors.reach)
             low = levels.take(levels.searchsorted(low - 1e-9), mode="clip")
             high = levels.take(levels.searchsorted(high + 1e-9) - 1, mode="clip")
-        # Nothing is known of an essay whose words all went uncounted, or on a scale
-        # that is a guess.
-        unknown = ~gradable | (not self.is_scale_known)
-        low = np.where(unknown, scale.low, low.clip(scale.low, given))
-        high = np.where(unknown, scale.high, high.clip(given, scale.high))
-        ends = scale.round(scale.orient([low, np.where(empty, low, high)]))
-        risk = self.errors_.risk(np.where(gradable, scores, clipped), given)
-        return scale.round(scale.orient(given)), *np.sort(ends, axis=0), risk
+        low = np.where(empty, given, np.minimum(low, given))
+        high = np.where(empty, given, np.maximum(high, given))
+        ends = np.sort(scale.orient([low, high]).round(DECIMALS), axis=0)
+        results = np.array([scale.round(scale.orient(given)), *ends])
+        results[:, ~gradable & (not scale.is_direction_known)] = np.nan
+        return np.vstack([results, np.where(unknown, 1, errors.risk(scores, given))])
+
+
+def _reach(levels: Scores, marks: Scores, margin: float) -> tuple[float, float]:
+    """Widen a scale's ends where so few marks have shown them that more may follow."""
+    step = np.diff(levels).min()
+    further = step * max(1, margin // step)
+    low, high = levels[0], levels[-1]
+    if np.isclose(marks, low).sum() <= 1:
+        low = max(low - further, min(low, 0))
+    if np.isclose(marks, high).sum() <= 1:
+        high = min(high + further, 100 if high <= 100 else np.inf)
+    return float(low), float(high)

@@ -1,1 +1,1 @@
-"""The fourth stage: say how far scores can be trusted, and what people should read."""
+"""Say how far scores can be trusted, and what people should read."""

@@ -10,7 +10,7 @@ import pandas as pd
 from sklearn_lsa.arrays import Hashes, Scores
 from sklearn_lsa.grading.fitted import FittedGrader, Graded
 from sklearn_lsa.grading.inputs import EssayRows
-from sklearn_lsa.grading.screening.screen import COPIED_FROM_SOURCE
+from sklearn_lsa.grading.screening.screen import COPIED_FROM_SOURCE, TOO_SHORT
 from sklearn_lsa.rating_scale.traits import UNNAMED
 
 
@@ -33,7 +33,10 @@ def assessment_table(
         flags["no scored essay on this prompt"][batch.rows] = prompt.n_scored == 0
         for name, trait in prompt.traits.items():
             results[name][:, batch.rows] = trait.assess(
-                batch.scores[name], screened.gradable, screened.flags["empty"]
+                batch.scores[name],
+                screened.gradable,
+                screened.flags["empty"],
+                screened.flags[TOO_SHORT],
             )
     for name, rows in essays.prompts.items():
         copies = model.stages(model.prompt(name)).copies.find(ngrams[name])

@@ -1,1 +1,1 @@
-"""The first stage: set aside the text that must not earn points, and flag it."""
+"""Set aside the text that must not earn points, and flag it."""

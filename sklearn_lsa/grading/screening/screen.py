@@ -1,5 +1,6 @@
 """Run every check on essays, and keep the text that counts."""
 
+from copy import copy
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,11 +12,17 @@ from sklearn_lsa.grading.frequencies import DocumentFrequencies, WordFrequencies
 from sklearn_lsa.grading.screening.length import LengthCheck
 from sklearn_lsa.grading.screening.repeats import RepeatCheck
 from sklearn_lsa.grading.screening.source import SourceCheck
+from sklearn_lsa.grading.screening.stuffing import StuffingCheck
 from sklearn_lsa.grading.screening.topic import TopicCheck
 from sklearn_lsa.grading.screening.word_order import WordOrderCheck
 
 COPIED_FROM_SOURCE = "copied from the source"
 UNUSUAL = "unlike any scored essay"
+TOO_SHORT = "far shorter than any scored essay"
+# Words of this many letters mostly carry content.
+_CONTENT_LETTERS = 4
+# On a new prompt, an honest answer this short may share no word with the scored ones.
+_MAX_UNKNOWN_WORDS = 20
 
 
 @dataclass(frozen=True)
@@ -50,10 +57,11 @@ class Screen:
     length: LengthCheck = field(default_factory=LengthCheck)
     #: None if the scored essays are on other prompts than the essays to screen.
     topic: TopicCheck | None = field(default_factory=TopicCheck)
-    #: With fewer scored essays than this, an honest answer of up to
-    #: ``max_unknown_words`` may share no word with them.
-    min_essays_for_vocabulary: int = 20
-    max_unknown_words: int = 20
+    stuffing: StuffingCheck | None = field(default_factory=StuffingCheck)
+    #: An answer of up to this many words is scored even if they are all unknown.
+    max_unknown_words: int = 0
+    #: Whether a check may leave out sentences of an essay that it does not flag.
+    cuts_unflagged: bool = False
 
     @property
     def checks(self) -> dict[str, Any]:
@@ -62,9 +70,16 @@ class Screen:
             "repeated": self.repeats,
             "scrambled": self.word_order,
             "off topic": self.topic,
+            "stuffed with long words": self.stuffing,
             UNUSUAL: self.length,
         }
         return {reason: check for reason, check in checks.items() if check}
+
+    def for_other_prompts(self) -> "Screen":
+        """Return a copy that judges neither the topic nor a short answer's words."""
+        other = copy(self)
+        other.topic, other.max_unknown_words = None, _MAX_UNKNOWN_WORDS
+        return other
 
     def fit_transform(self, essays: Essays, source: SourceCheck) -> Screened:
         """Learn from the scored essays, and screen each as if it were unseen."""
@@ -89,19 +104,24 @@ class Screen:
             if fit:
                 check.fit(own, frequencies)
             left_out, flags[reason] = check.transform(own, frequencies)
+            left_out &= flags[reason][own.sentence_essays] | self.cuts_unflagged
             reasons[own_rows[left_out & (reasons[own_rows] == "")]] = reason
         flags[COPIED_FROM_SOURCE] = is_copy
 
         counted = own.keep(reasons[own_rows] == "")
         if counted is not own:
             frequencies = self.frequencies_.transform(counted, held_out=fit)
-        gradable = counted.per_essay(frequencies.word_df) > 0
-        if (
-            not self.topic
-            or self.frequencies_.n_essays_ < self.min_essays_for_vocabulary
-        ):
-            n_words = counted.per_essay()
-            gradable |= (n_words > 0) & (n_words <= self.max_unknown_words)
-        unexplained = ~gradable & ~np.any(list(flags.values()), axis=0)
-        flags["off topic"] = flags.get("off topic", False) | unexplained
+        n_words, is_known = counted.per_essay(), frequencies.word_df > 0
+        longest = np.zeros(counted.n_essays, int)
+        np.maximum.at(longest, counted.word_essays, counted.word_lengths * is_known)
+        if fit:
+            self.min_known_letters_ = int(np.median(longest).clip(1, _CONTENT_LETTERS))
+        # "No answer" shares only short words with the scored essays. So may "pop".
+        makes_sense = longest >= self.min_known_letters_
+        makes_sense |= (
+            (n_words > 0) & (n_words <= 2) & (counted.per_essay(~is_known) == 0)
+        )
+        gradable = makes_sense | (n_words > 0) & (n_words <= self.max_unknown_words)
+        flags[UNUSUAL] |= ~makes_sense & ~np.any(list(flags.values()), axis=0)
+        flags[TOO_SHORT] = (n_words > 0) & (n_words < self.length.min_words_)
         return Screened(essays, reasons, flags, quoted, counted, frequencies, gradable)

@@ -28,6 +28,8 @@ class SourceCheck:
     long_cost: float = 22.0
     #: A sentence with this many words of its own leads into a quotation.
     min_lead_in_words: int = 3
+    #: An essay's first sentence needs fewer, since it often restates the question.
+    min_opening_words: int = 1
     #: A sentence is the usual evidence, or a stock answer, if most of its n-grams are
     #: in these shares of the scored essays, and in at least ``min_df`` of them.
     usual_share: float = 0.025
@@ -77,7 +79,9 @@ class SourceCheck:
         # in quotation marks or is the usual evidence.
         usual = mostly_in(self.usual_share)
         opening, closing = at_the_ends(essays, copied)
-        honest = lengths - n_quoted >= self.min_lead_in_words
+        is_first = np.diff(owners, prepend=-1) > 0
+        needed = np.where(is_first, self.min_opening_words, self.min_lead_in_words)
+        honest = lengths - n_quoted >= needed
         honest |= mostly_in(self.stock_share) & (n_quoted < lengths)
         for row in np.flatnonzero(copied & ~opening & ~closing):
             has_marks = not _QUOTATION_MARKS.isdisjoint(essays.sentences[row])

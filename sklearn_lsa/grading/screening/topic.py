@@ -21,6 +21,7 @@ _MARGINS = np.array([0.3, 0.4])
 # essay that digresses mostly comes back to its topic.
 _TAIL_SHARES = ((0.01, 0.01), (0.006, 0.016))
 _MIN_COST = 6
+_CLASS_SIZE = 150
 
 
 @dataclass
@@ -48,16 +49,26 @@ class TopicCheck:
     no_topic_factor: float = 2.0
     #: With fewer scored essays than this, the factors are raised.
     enough_essays: int = 350
+    #: An essay that names the topic and is longer than usual has more chances to stray,
+    #: and rarer words. Each word's evidence falls by this times the log of its length.
+    length_allowance: float = 0.9
+    #: Quotations in another language are no evidence, up to this many words in all.
+    max_quoted_words: int = 60
 
     def fit(self, essays: Essays, frequencies: WordFrequencies) -> Self:
         """Learn the topic words, and the evidence that honest essays reach."""
+        self.usual_words_ = float(np.median(essays.per_essay()).clip(1))
         self.words_ = TopicWords().fit(essays, frequencies)
         judged, naming, evidence = self._evidence(essays, frequencies)
         judged |= not judged.any()  # In a tiny set, all may look like slips.
         self.topic_rate_ = float(naming[judged].mean())
         self.spreads_ = evidence[:, judged].std(axis=1).clip(1)
         self.neutral_ = evidence[:, judged].mean(axis=1) + _MARGINS * self.spreads_
-        rows = zip(self._excess(essays, judged, evidence), _TAIL_SHARES, strict=True)
+        rows = zip(
+            self._excess(essays, frequencies, judged, naming, evidence),
+            _TAIL_SHARES,
+            strict=True,
+        )
         self.costs_ = np.array([_learn_costs(essays, row, *tail) for row, tail in rows])
         return self
 
@@ -73,7 +84,9 @@ class TopicCheck:
         lengths, total = essays.per_sentence(judged), essays.sum_sentences
         n_naming = essays.per_sentence(naming * judged)
         doubtful, sure = np.zeros((2, len(lengths)), bool)
-        for row, excess in enumerate(self._excess(essays, judged, evidence)):
+        for row, excess in enumerate(
+            self._excess(essays, frequencies, judged, naming, evidence)
+        ):
             cost, cost_at_end = self.costs_[row]
             discounts = max(cost - cost_at_end, 0) * stretches.is_last(
                 essays.sentence_essays
@@ -112,14 +125,33 @@ class TopicCheck:
         # A slip of spelling tells nothing, and neither does the bigram that it opens.
         slips = self.words_.misspelled(essays, df == 0)
         judged = ~(slips | np.roll(slips, 1) & frequencies.is_bigram)
+        judged &= ~_foreign_quotations(essays, df == 0, self.max_quoted_words)
         evidence = self.weights @ [topicality, bigrams, words, letters]
         return judged, topicality**2 * df / n, evidence
 
-    def _excess(self, essays: Essays, judged: Mask, evidence: Scores) -> list[Scores]:
+    def _excess(
+        self,
+        essays: Essays,
+        frequencies: WordFrequencies,
+        judged: Mask,
+        naming: Scores,
+        evidence: Scores,
+    ) -> list[Scores]:
         """Sum each sentence's evidence beyond the neutral, in standard deviations."""
+        n_words = essays.per_essay().clip(1)
+        on_topic = (essays.per_essay(naming) / n_words / (self.topic_rate_ or 1)).clip(
+            max=1
+        )
+        allowance = np.log((n_words / self.usual_words_).clip(1)) * on_topic
+        # With more scored essays, a good writer's words are less often unknown.
+        allowance *= (
+            self.length_allowance * min(_CLASS_SIZE / frequencies.n_documents, 1) ** 0.5
+        )
         rows = zip(evidence, self.neutral_, self.spreads_, strict=True)
         return [
-            essays.per_sentence((values - neutral) * judged) / spread
+            essays.per_sentence(
+                ((values - neutral) / spread - allowance[essays.word_essays]) * judged
+            )
             for values, neutral, spread in rows
         ]
 
@@ -138,6 +170,20 @@ def _learn_costs(
         stretches.learn_limit(anywhere, share, _MIN_COST),
         stretches.learn_limit((at_end - bonus).clip(0), share_at_end, _MIN_COST),
     )
+
+
+def _foreign_quotations(essays: Essays, is_unknown: Mask, max_words: int) -> Mask:
+    """Mark the words of sentences that have a quotation and mostly unknown words."""
+    lengths = essays.per_sentence()
+    is_foreign = essays.per_sentence(is_unknown) > 0.4 * lengths
+    for row in np.flatnonzero(is_foreign):
+        start = essays.sentence_essays.searchsorted(essays.sentence_essays[row])
+        is_open = "".join(essays.sentences[max(start, row - 3) : row]).count('"') % 2
+        is_foreign[row] = is_open or '"' in essays.sentences[row]
+    is_foreign &= (essays.sum_sentences(lengths * is_foreign) <= max_words)[
+        essays.sentence_essays
+    ]
+    return is_foreign[essays.word_sentences]
 
 
 def _spread_out(essays: Essays, among: Indices, min_spread: float) -> Indices:

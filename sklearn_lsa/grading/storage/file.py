@@ -1,6 +1,7 @@
 """The file of a fitted grader: its records as JSON, with their arrays beside it."""
 
 import os
+import warnings
 import zipfile
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -15,7 +16,7 @@ from sklearn_lsa.arrays import Scores
 from sklearn_lsa.embedding.pretrained import PretrainedEncoder
 from sklearn_lsa.grading.fitted import FittedGrader
 from sklearn_lsa.grading.storage.records import from_record, to_record
-from sklearn_lsa.legacy import grader_files, private_form
+from sklearn_lsa.legacy import grader_files, redaction
 from sklearn_lsa.space.storage import check_tokenizer
 from sklearn_lsa.space.vectorizer import LSAVectorizer
 from sklearn_lsa.text.tally import Tokenizer
@@ -37,10 +38,22 @@ def write_grader(path: FilePath, saved: Saved, *, keep_texts: bool) -> None:
     parameters = dict(saved.parameters)
     encoder, vectorizer = parameters.pop("encoder"), parameters.pop("vectorizer")
     # A copy, since a grader of an earlier release is changed in place.
-    record = to_record(private_form.make_private(from_record(to_record(saved.fitted))))
+    record = to_record(redaction.redact(from_record(to_record(saved.fitted))))
     for prompt in record["prompts"].values():
         if prompt["examples"] and not keep_texts:
             prompt["examples"]["texts"] = [""] * len(prompt["examples"]["texts"])
+    kernel = saved.fitted.stages().regressor.kernel_
+    n_essays, n_dimensions = kernel.directions_.shape
+    if (
+        isinstance(vectorizer, LSAVectorizer | FrozenEstimator)
+        and not keep_texts
+        and 3 * n_dimensions > n_essays
+    ):
+        warnings.warn(
+            f"With {n_dimensions} dimensions for {n_essays} essays, the file shows "
+            "which words each essay has. The default space does not.",
+            stacklevel=3,
+        )
     state = saved._asdict() | {"parameters": parameters, "fitted": record}
     arrays: Arrays = {}
     spaces: list[LSAVectorizer] = []
@@ -119,7 +132,9 @@ def _pack(value: Any, name: str, arrays: Arrays, spaces: list[LSAVectorizer]) ->
             else value
         )
         return {"$array": name, "dtype": value.dtype.name}
-    if value is None or isinstance(value, bool | int | float | str | np.generic):
+    if value is None or isinstance(
+        value, bool | int | float | str | np.number | np.bool_
+    ):
         return value
     if isinstance(value, Mapping):
         if all(isinstance(key, str) and key.isidentifier() for key in value):
@@ -134,7 +149,8 @@ def _pack(value: Any, name: str, arrays: Arrays, spaces: list[LSAVectorizer]) ->
     if type(value) is not LSAVectorizer:
         raise TypeError(
             f"A grader's file holds no code, so it cannot hold a "
-            f"{type(value).__name__}. Use an LSAVectorizer, or pickle the grader."
+            f"{type(value).__name__} (in {name.partition('.')[0]}). It takes plain "
+            "values, and an LSAVectorizer as the space. Or else pickle the grader."
         )
     # Prompts may share a space, which is written once.
     if value not in spaces:

@@ -4,66 +4,14 @@ import re
 import tomllib
 from collections.abc import Iterator
 from importlib.resources import files
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from sklearn_lsa.grading import fitted, frequencies, inputs
-from sklearn_lsa.grading.features import blocks, wording
-from sklearn_lsa.grading.model import (
-    errors,
-    kernel,
-    key_phrases,
-    regressor,
-    trait,
-    trees,
-)
-from sklearn_lsa.grading.screening import (
-    copies,
-    length,
-    repeats,
-    screen,
-    source,
-    topic,
-    word_order,
-)
-from sklearn_lsa.rating_scale import RatingScale
-from sklearn_lsa.text.ngram_index import NgramCounts, NgramIndex
-
 FORMAT = tomllib.loads((files(__package__) / "format.toml").read_text("utf-8"))
-_CLASSES: dict[str, type] = {
-    "grader": fitted.FittedGrader,
-    "columns": inputs.InputColumns,
-    "stages": fitted.Stages,
-    "prompt": fitted.Prompt,
-    "examples": fitted.ScoredExamples,
-    "phrases": key_phrases.KeyPhrases,
-    "trait": trait.TraitModel,
-    "scale": RatingScale,
-    "errors": errors.ErrorModel,
-    "screen": screen.Screen,
-    "frequencies": frequencies.DocumentFrequencies,
-    "counts": NgramCounts,
-    "source": source.SourceCheck,
-    "repeats": repeats.RepeatCheck,
-    "length": length.LengthCheck,
-    "word_order": word_order.WordOrderCheck,
-    "topic": topic.TopicCheck,
-    "topic_words": topic.TopicWords,
-    "features": blocks.FeatureBlocks,
-    "meaning": blocks.Meaning,
-    "wording": wording.Wording,
-    "form": blocks.Form,
-    "measures": blocks.Measures,
-    "encoded": blocks.Encoded,
-    "regressor": regressor.EssayRegressor,
-    "kernel": kernel.EssayKernel,
-    "encoder_kernel": kernel.EncoderKernel,
-    "trees": trees.TreeSum,
-    "copies": copies.CopyFinder,
-    "index": NgramIndex,
-}
+_CLASSES = {kind: "sklearn_lsa." + FORMAT[kind].pop("_class") for kind in FORMAT}
 _NUMBERS: dict[str, Any] = {"float": float, "int": int, "bool": bool, "hash": np.uint64}
 _ARRAY = re.compile(r"(\w+)\[(.+)\](?: < (\w+))?")
 
@@ -99,7 +47,7 @@ def from_record(
             raise ValueError(f"a record of {kind} has or lacks {min(wrong)!r}")
         # These occur more than once in their parent, each with sizes of its own.
         sizes = dict(sizes) if kind in ("counts", "index") else sizes
-        part: Any = object.__new__(_CLASSES[kind])
+        part: Any = object.__new__(resolve_name(_CLASSES[kind]))
         for name, attribute, field_kind in _fields(kind):
             vars(part)[attribute] = from_record(record[name], field_kind, sizes)
         return part

@@ -39,11 +39,17 @@ _QUOTATION = re.compile(r"^(?:> )++(?!\d)", re.MULTILINE)
 def strip_html(text: str) -> str:
     """Return the text that a browser would show, with line breaks between blocks."""
     closed = {name.lower() for name in _END_TAG.findall(text)}
+    # An answer may mention tags that hide text. Only a page of HTML means them.
+    is_page = text.lstrip().startswith("<") and bool(
+        closed - _NOT_SHOWN or "<br" in text or "<!" in text[:99]
+    )
 
     def escape_unless_tag(found: re.Match[str]) -> str:
         name, rest = (found["name"] or "").lower(), found["rest"] or ""
         # Neither "a<b and c>d" nor "List<String>" is a tag.
         is_element = name in closed or name in _BREAKS
+        if not is_page and (name in _NOT_SHOWN or found["comment"]):
+            return found[0].replace("<", "\0")
         if is_element and (not rest.strip("/ \n") or "=" in rest):
             return found[0]
         if found["comment"]:

@@ -79,9 +79,13 @@ def test_cells_say_more_than_headings(read, heart):
         (["Essay", "Grade", "Score"], "'Grade', 'Score'. Choose one with --score"),
         (["Essay", "grade", "Overall"], "'grade', 'Overall'. Choose one with --score"),
         (["Essay", "grade", "Writing"], "'grade', 'Writing'. Choose one with --score"),
+        (["Text", "Target Grade", "Essay 1"], "'Target Grade', 'Essay 1'"),
+        (["Text", "Similarity Score", "Essay 1"], "'Similarity Score', 'Essay 1'"),
+        (["Text", "Grade", "Essay 1"], "'Grade', 'Essay 1'"),
+        (["Text", "Target Grade", "Id"], "If 'Target Grade' holds them"),
         (["Essay", "Score1", "Score2"], "'Score1', 'Score2'"),
         (["Essay", "Score", "Score"], "Rename one"),
-        (["Essay", "Klasse", "Id"], "If 'Klasse' holds the scores, name it"),
+        (["Essay", "Klasse", "Id"], "If 'Klasse' holds them, name it"),
     ],
 )
 def test_a_choice_that_could_be_wrong_is_left_to_the_user(read, header, message):
@@ -144,13 +148,13 @@ def test_a_row_of_totals_is_left_out(read, class_rows, heart, last):
     row = [*last[:2], last[2] or round(heart.scores[:30].mean(), 2)]
     found = read([*class_rows, row])
     assert len(found.essays) == 36
-    assert "row 38 held an average" in found.table.notes[0]
+    assert "row 38 held totals" in found.table.notes[0]
 
 
 def test_a_short_answer_or_a_name_is_no_row_of_totals(read):
-    assert len(read([["Answer", "Score"], ["mode", 0], ["mean", 1]]).essays) == 2
+    assert len(read([["Answer", "Score"], ["mode", 2], ["mean", 1]]).essays) == 2
     assert (
-        len(read([["Name", "Answer", "Score"], ["Ann", "x", 0], ["Max", "", 1]]).essays)
+        len(read([["Name", "Answer", "Score"], ["Ann", "x", 2], ["Max", "", 1]]).essays)
         == 2
     )
 
@@ -168,30 +172,33 @@ def test_raters_give_the_score_if_no_column_does(read):
     assert_array_equal(found.ratings.iloc[1], [np.nan, 3])
 
 
-@pytest.mark.parametrize("name", ["Topic", "id_question", "id"])
-def test_prompts_are_seen_from_the_essays(read, two_topics, name):
-    rows = [[i % 2, i % 3, text, i % 5] for i, text in enumerate(two_topics)]
+@pytest.mark.parametrize("name", ["Topic", "Week"])
+def test_a_column_that_is_not_headed_as_the_prompt_is_only_suggested(
+    read, two_topics, name
+):
+    rows = [[i % 2, i % 3, text, 1 + i % 5] for i, text in enumerate(two_topics)]
     rows.insert(0, [name, "Room", "Essay", "Score"])
-    assert read(rows).summary.endswith(f"2 prompts in {name!r}.")
-    assert read(rows, one_model=True).prompt_heading is None
+    assert read(rows).prompt_heading is None
+    assert f"(see {name!r})" in read(rows).table.notes[0]
+    assert read(rows, prompt=name).summary.endswith(f"2 prompts in {name!r}.")
 
 
 def test_neither_a_class_nor_a_second_mark_is_a_prompt(read, two_topics):
     rows = [
         ["Room", "Essay", "Score"],
-        *([i % 2, t, i % 5] for i, t in enumerate(two_topics[::2])),
+        *([i % 2, t, 1 + i % 5] for i, t in enumerate(two_topics[::2])),
     ]
     assert read(rows).prompt_heading is None
     rows = [
         ["G2", "Essay", "Score"],
-        *([i % 2, t, i % 2] for i, t in enumerate(two_topics)),
+        *([i % 2, t, 1 + i % 2] for i, t in enumerate(two_topics)),
     ]
     assert read(rows).prompt_heading is None
 
 
 def test_several_topics_without_a_column_are_noted(read, two_topics, heart):
     (note,) = read([["Essay", "Score"], *([t, 1] for t in two_topics)]).table.notes
-    assert "2 different questions" in note
+    assert "different questions (compare rows 2" in note
     assert not read([["Essay", "Score"], *([t, 1] for t in heart.essays)]).table.notes
 
 
@@ -297,3 +304,26 @@ def test_powergrading_needs_its_ungraded_mark_named(data_folder):
         path, ReadOptions(score=["G1"], ungraded=["-1"]), "required"
     )
     assert (found.essays["prompt"].nunique(), found.ungraded.sum()) == (20, 6980)
+
+
+def test_pupils_with_subjects_of_their_own_are_not_prompts(read, two_topics):
+    rows = [["Ann" if i % 2 else "Bo", t, 1 + i % 5] for i, t in enumerate(two_topics)]
+    assert read([["Student", "Essay", "Score"], *rows]).prompt_heading is None
+
+
+@pytest.mark.parametrize("extra", [["", "(text)", "(1-6)"], ["", "", "points"]])
+def test_a_row_of_units_or_a_fence_is_no_essay(read, class_rows, extra):
+    found = read([["```csv"], class_rows[0], extra, *class_rows[1:], ["```"]])
+    assert len(found.essays) == 36
+
+
+@pytest.mark.parametrize("n_zeros", [1, 8, 20])
+def test_zeros_on_full_length_answers_are_a_question(read, heart, n_zeros):
+    marks = [
+        f"{0 if i < n_zeros else mark} / 12" for i, mark in enumerate(heart.scores[:36])
+    ]
+    rows = [["Essay", "Score"], *zip(heart.essays, marks, strict=False)]
+    with pytest.raises(ValueError, match="may mean not graded yet"):
+        read(rows)
+    assert read(rows, ungraded=["0"]).ungraded.sum() == n_zeros
+    assert read(rows, scale=(0, 12)).graded.all()

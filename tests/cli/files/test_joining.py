@@ -61,7 +61,8 @@ def test_grades_find_their_files(join, layout, grades):
         files.append(FILES[layout].format(**fields))
         rows.insert(0, [*(c.format(file=files[-1], **fields) for c in cells), 1 + i])
     marks, found = join(files, [[*header, "Mark"], *rows])
-    assert (marks, found.table.notes) == ([1, 2, 3, 4], [])
+    assert marks == [1, 2, 3, 4]
+    assert all("not exact" in note for note in found.table.notes)
 
 
 def test_doubtful_names_are_listed_and_never_guessed(join):
@@ -93,9 +94,9 @@ def test_ids_tell_namesakes_apart_and_work_without_names(join):
 def test_columns_that_disagree_give_no_grade(join):
     files = [
         f"{name}_{i}_assignsubmission_file/a.txt"
-        for i, name in enumerate(["Al", "Bo", "Jo"], 1)
+        for i, name in enumerate(["Al", "Bo", "Jo"], 71)
     ]
-    rows = [["ID", "Name", "Score"], [1, "Al", 4], [3, "Bo", 5], [2, "Jo", 6]]
+    rows = [["ID", "Name", "Score"], [71, "Al", 4], [73, "Bo", 5], [72, "Jo", 6]]
     assert join(files, rows)[0] == [4, 0, 0]
 
 
@@ -139,3 +140,37 @@ def test_grades_join_a_table_by_name_and_not_by_chance_numbers(save):
     )
     found = read_submissions(essays, ReadOptions(grades=grades), "required")
     assert found.scores["score"].tolist() == [3, 5]
+
+
+@pytest.mark.parametrize(
+    ("listed", "file"),
+    [("Morgan Lee", "Lee Morgan"), ("Nguyễn Văn Hưng", "Nguyễn Văn Hùng")],
+)
+def test_every_inexact_match_is_listed(join, listed, file):
+    rows = [["Name", "Score"], [listed, 1], ["Doe, Jo", 2]]
+    _, found = join([f"{file}.txt", "jo_doe.txt"], rows)
+    assert found.table.notes == [
+        f"g.csv: check these matches, which are not exact: '{listed}' to '{file}.txt'."
+    ]
+    assert found.summary.endswith("joined on 'Name'.")
+    marks, found = join(
+        [f"{file}.txt", "jo_doe.txt", f"{listed}.txt"], [*rows, [file, 3]]
+    )
+    assert (marks, found.table.notes) == ([3, 2, 1], [])
+
+
+def test_a_running_number_is_no_identity_unless_it_is_named(join, save):
+    files, rows = (
+        [f"Essay {n}.txt" for n in (1, 2, 3)],
+        [["No.", "Score"], [2, 5], [1, 4]],
+    )
+    with pytest.raises(ValueError, match=r"'No.' may only count the rows.*--join"):
+        join(files, rows)
+    assert join(files, rows, join="No.")[0] == [4, 5, 0]
+    essays = save("a.csv", [["No.", "Essay"], [1, "It beats."], [2, "It rests."]])
+    with pytest.raises(ValueError, match="may only count the rows"):
+        read_submissions(essays, ReadOptions(grades=Path("g.csv")), "required")
+    found = read_submissions(
+        essays, ReadOptions(grades=Path("g.csv"), join="no."), "required"
+    )
+    assert found.scores["score"].tolist() == [4, 5]

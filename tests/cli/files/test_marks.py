@@ -108,7 +108,7 @@ def test_a_likely_slip_stops_the_run_unless_the_scale_allows_it(
 
 
 @pytest.mark.parametrize(
-    "marks", [[0, 80, 85, 90], [-2, -1, 0, 1], [0, 1, 70, 80, 90], [200, 240, 800]]
+    "marks", [[5, 80, 85, 90], [-2, -1, 0, 1], [1, 2, 70, 80, 90], [200, 240, 800]]
 )
 def test_unusual_scales_pass(scores_of, marks):
     assert_array_equal(scores_of(marks), marks)

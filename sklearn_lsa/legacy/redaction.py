@@ -13,7 +13,7 @@ _PENALTY = 1.7
 _MIN_DF = 3
 
 
-def make_private(grader: Any) -> Any:
+def redact(grader: Any) -> Any:
     """Change a fitted grader in place, if it holds all n-grams of each essay."""
     every = [grader.pooled, *(prompt.stages for prompt in grader.prompts.values())]
     old = [s for s in every if s and s.screen.frequencies_.bigrams_.n_bits == HASH_BITS]
