@@ -69,10 +69,10 @@ def feedback_sections(
     results = results.astype(object).reindex(essays.index)
     by_teacher = ~found.lacks_mark | (results["reasons"] == _OWN_MARK)
     is_unreliable = essays["prompt"].isin(grader.metadata_.get("unreliable", []))
-    is_flagged = (results["needs_review"].isin([True]) | is_unreliable) & ~by_teacher
+    is_withheld = (results["needs_review"].isin([True]) | is_unreliable) & ~by_teacher
     marks = {}
     for trait in grader.traits_:
-        marks[trait] = results[f"predicted_{trait}"].mask(is_flagged)
+        marks[trait] = results[f"predicted_{trait}"].mask(is_withheld)
         if trait in found.scores:
             given = _as_written(grader, trait, found.scores[trait], essays["prompt"])
             marks[trait] = given.where(given.notna(), marks[trait])
@@ -84,12 +84,12 @@ def feedback_sections(
         for trait in feedback.levels:
             mark = "" if pd.isna(marks[trait][i]) else as_text(marks[trait][i])
             section.marks["Grade" if trait == SCORE else trait] = mark
-        if is_flagged[i]:
+        if is_withheld[i]:
             # A flag is a reason to look. It is no verdict to hand to a student.
             section.notice = "Your teacher will read this answer and give the grade."
         if essays["has_text"][i]:
             section.ideas = feedback.ideas
-            is_scored = not (by_teacher[i] or is_flagged[i])
+            is_scored = not (by_teacher[i] or is_withheld[i])
             section.not_counted = feedback.not_counted if is_scored else []
         elif not by_teacher[i]:
             section.notice = NOTHING_READ
@@ -106,6 +106,9 @@ def _marks_from_training(
     table = pd.DataFrame(
         list(marks.values()), list(marks), grader.traits_, dtype=object
     )
+    if found.graded.any() and not found.joined_on:
+        # A mark that was taken out of the sheet, as for an excused pupil, is gone.
+        table = table[found.graded[table.index]]
     table.update(found.scores.astype(object))
     return table
 

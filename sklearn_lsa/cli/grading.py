@@ -104,6 +104,7 @@ def fit_grader(found: Submissions, options: ReadOptions) -> EssayGrader:
     grader.metadata_ = {
         "examples": found.examples,
         "prompt_heading": found.prompt_heading,
+        "score_headings": found.score_headings,
     }
     return grader
 

@@ -33,7 +33,9 @@ def check_output(path: Path, suffixes: Sequence[str], inputs: Iterable[Path]) ->
     if path.is_file() and path.stat().st_size and not _is_untouched_output(path):
         raise ValueError(
             f"{path} has been saved by another program, so it may hold a person's "
-            "work. Choose a new name, or delete it. To use grades in it, add --grades."
+            "work. Choose a new name, or delete it."
+            + " To use grades in it, add --grades."
+            * (suffixes == OUTPUT_SUFFIXES)
         )
     if not os.access(path if path.exists() else path.parent, os.W_OK):
         raise PermissionError(f"Cannot write {path}: it or its folder is read-only.")

@@ -17,7 +17,8 @@ from sklearn_lsa.files.messages import count, row_list
 from sklearn_lsa.files.options import ReadOptions
 from sklearn_lsa.files.prompts import find_prompt_column
 from sklearn_lsa.files.tables import columns
-from sklearn_lsa.files.tables.cells import as_text
+from sklearn_lsa.files.tables.cells import as_key, as_text, is_blank, quoted
+from sklearn_lsa.files.tables.notation import is_not_graded, level_key
 from sklearn_lsa.files.tables.reading import read_table
 from sklearn_lsa.files.tables.table import Table
 
@@ -48,6 +49,7 @@ class Submissions:
     examples: dict[str, dict[str, str]] = field(default_factory=dict)
     #: What the marks are out of, by trait and prompt, where they say so.
     maxima: dict[str, dict[str, float]] = field(default_factory=dict)
+    score_headings: list[str] = field(default_factory=list)
     #: The columns of ``--grades`` that named the essays.
     joined_on: str = ""
     #: Whether essays that have a mark get the machine's score beside it.
@@ -153,6 +155,7 @@ def read_submissions(
             n_prompts = count(essays["prompt"].nunique(), "prompt")
             parts.append(f"{n_prompts} in {table.quote([column])}")
     if marks:
+        found.score_headings = [table.headings[column] for column in scores]
         _read_scores(found, scores, raters, options)
     n_read = count(len(table.data_rows), "row" if texts else "file")
     found.summary = (
@@ -209,8 +212,32 @@ def _join_grades(
         if name and not table.named(name):
             wanted += grades.named(name)
     wanted = list(dict.fromkeys(wanted + scores + raters))
+    own = [
+        i
+        for i in table.of_kind("score")
+        if len(scores) == len(texts) == 1
+        and as_key(table.headings[i]) in (SCORE, as_key(grades.headings[scores[0]]))
+    ]
     copies = {column: table.copy_column(grades, column, rows) for column in wanted}
+    if own:
+        _merge_marks(table, own[0], copies[scores[0]])
     return [copies[i] for i in scores], [copies[i] for i in raters]
+
+
+def _merge_marks(table: Table, own: int, joined: int) -> None:
+    """Add the marks that stand beside the essays to those from the list of grades."""
+    for row in table.data_rows:
+        cells = table.rows[row]
+        if is_blank(cells[joined]):
+            cells[joined] = cells[own]
+        elif not is_not_graded(cells[own]) and level_key(cells[own]) != level_key(
+            cells[joined]
+        ):
+            raise ValueError(
+                f"{table.place(row, own)} has {quoted(cells[own])}, but "
+                f"{table.place(row, joined)} has {quoted(cells[joined])}. Correct "
+                "either, or give the newer table alone."
+            )
 
 
 def _read_prompts(table: Table, column: int) -> list[str]:

@@ -84,8 +84,10 @@ def match_rows(
             + doubt
             * bool(running and not join)
         )
-    best = max(matches, key=len)
-    columns, candidates, inexact = attempts[matches.index(best)]
+    best, (columns, candidates, inexact) = max(
+        zip(matches, attempts, strict=True),
+        key=lambda pair: (len(pair[0]), -len(pair[0].keys() & pair[1].inexact)),
+    )
     # Where another good column gives a grade to another essay, neither is believed.
     rivals = [other for other in matches if 2 * len(other) >= len(best)]
     best = {g: e for g, e in best.items() if all(o.get(g, e) == e for o in rivals)}
@@ -190,12 +192,10 @@ def _one_to_one(candidates: list[set[int]]) -> dict[int, int]:
 def _exact_keys(name: str) -> set[str]:
     """Make "Doe, José", "José Doe" and "josé_doe" alike, and "007" and "7"."""
     last, _, first = as_key(name).partition("@")[0].partition(",")
-    orders = (
-        _WORD_OR_NUMBER.findall(text) for text in (last + first, f"{first} {last}")
-    )
-    return {
-        "".join(f" {int(w)} " if w.isdecimal() else w for w in each) for each in orders
-    }
+    words = _WORD_OR_NUMBER.findall(f"{first} {last}")
+    key = " ".join(str(int(word)) if word.isdecimal() else word for word in words)
+    # Canvas names the files of "Doe, Jo" by "doejo".
+    return {key, "".join(_WORD_OR_NUMBER.findall(last + first)) if first else key}
 
 
 def _loose_keys(name: str) -> set[str]:

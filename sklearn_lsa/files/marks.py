@@ -11,6 +11,7 @@ import pandas as pd
 from sklearn_lsa.files.messages import listed
 from sklearn_lsa.files.options import ReadOptions
 from sklearn_lsa.files.tables.cells import Cell, as_key, as_number, as_text, quoted
+from sklearn_lsa.files.tables.columns import CANVAS_QUESTION
 from sklearn_lsa.files.tables.notation import (
     as_mark,
     is_not_graded,
@@ -87,6 +88,8 @@ class Marks:
             why = f"is outside --scale {scale[0]:g} {scale[1]:g}. Correct either"
             self._refuse_any(~learned.between(*scale), why)
         else:
+            why = "is above its maximum. Correct it or, for extra credit, add --scale"
+            self._refuse_any(numbers[maxima.index] > maxima, why)
             self._refuse_suspect(learned)
         return numbers.reindex(self._places.index)
 
@@ -154,7 +157,7 @@ class Marks:
                 why = "starts a count, like row numbers. Choose the scores with --score"
                 self._refuse(given.index[0], f"{why}; {confirm}")
         if levels[0] == 0 and self._may_mean_ungraded(numbers):
-            why = "is given to a full-length answer, and may mean not graded yet"
+            why = "is given to an answer as long as most, and may mean not graded yet"
             longest = (
                 self._places["text"][numbers.index[numbers == 0]].map(len).idxmax()
             )
@@ -167,10 +170,15 @@ class Marks:
         usual = lengths.where(~is_zero).groupby(places["prompt"]).transform("median")
         if ((lengths < usual)[is_zero]).mean() > 1 - _MAX_LONG_ZEROS:
             return False
-        if len(numbers) == self._places["has_text"].sum():
-            return True
-        # Other answers are blank, so only many zeros that stand apart are in doubt.
         gaps = np.diff(np.unique(numbers))
+        is_export = self.maxima() or any(
+            map(CANVAS_QUESTION.match, self._table.headings)
+        )
+        if len(gaps) == 1 and not is_export:
+            return False  # wrong and right
+        if is_zero.sum() > self._places["has_text"].sum() - len(numbers):
+            return True
+        # More answers are blank, so only many zeros that stand apart are in doubt.
         return bool(is_zero.mean() > _MAX_LATE_SHARE and gaps[0] > 2 * np.median(gaps))
 
     def _refuse_any(self, wrong: pd.Series, why: str) -> None:

@@ -8,11 +8,14 @@ from sklearn_lsa.text.cleaning import clean_text, fold_typography
 
 _MAX_HEADING_LINES = 10
 _MAX_HEADING_WORDS = 14
+_MAX_CITATION_WORDS = 60
 # "Dr. King" may be the answer and not a heading. So the fewer signs of a heading there
 # are (none, one, more), the more words must be left below it.
 _MIN_BODY_WORDS = 30, 10, 1
 # "Data: the plant grew 5 cm" is no field of a heading.
-_LABELLED_PROSE = regex.compile(r"[^:]+: \p{Ll}\S*(?: [^\s:]+){3,}")
+_LABELLED_PROSE = regex.compile(
+    r"[^:]+: (?:\p{Ll}\S*(?: [^\s:]+){3,}|(?:[^\s:]+ ){4,}\S+[.!])"
+)
 
 _LINE = regex.compile(r"\S[^\n\u2029]*")
 _WORD = regex.compile(r"\p{Han}|[\w--\p{Han}]+", regex.V1)
@@ -41,16 +44,18 @@ _REFERENCES_TITLE = regex.compile(
     r"|citations?|quellen|参考文献)\ *+(?:[:：]|(?=[\n\u2029]))"
 )
 _AUTHOR = r"\p{Lu}[\w'-]{1,30},\ (?!Prof)\p{Lu}(?:\w{3,30})?\."
-# A citation names its author first, or has an address.
-_CITATION = regex.compile(
-    rf"^\W*(?:\d+\W+)?(?:{_AUTHOR}|\p{{Lu}}[\w'-]+,\ \p{{Lu}}\w+\ \p{{Lu}}\w*\.)"
-    r"|^\[\d+\]|https?://|www\.|\w\.(?:com|org|edu|gov|net)\b|\(\d{4}\)\."
+_STARTS_WITH_AUTHOR = regex.compile(
+    rf"\W*(?:\d+\W+)?(?:{_AUTHOR}|.{{0,80}}\(\d{{4}}\)\.)"
+)
+_ADDRESS = regex.compile(
+    r"(?:https?://|www\.)\S+|\b[\w-]+\.(?:com|org|edu|gov|net)\b\S*"
 )
 _PROSE_WORD = regex.compile(rf"(?<![\w'-])(?!{_SMALL_WORD})\p{{Ll}}")
 _PLEDGE = regex.compile(
     r"(?i)(?:(?:hono?u?r )?pledge: *)?\b(?:(?:up)?on my hono?u?r\b"
-    r"|I (?:hereby )?(?:pledge|certify|declare|affirm|confirm|have neither))"
-    r"[^.\n]{0,120}\b(?:unauthori[sz]ed|my own (?:original )?work|plagiari"
+    r"|I (?:hereby )?(?:pledge|certify|declare|promise|swear|confirm|have neither))"
+    r"[^.\n]{0,120}\b(?:unauthori[sz]ed|my own (?:original )?work"
+    r"|no(?:t|\ been)*\ plagiari"
     r"|academic (?:integrity|honesty)|given n?or received)[^.\n]{0,160}\.?"
 )
 # What needs no title to be known for a reference, or a note of the length.
@@ -163,24 +168,33 @@ def _cut_signature(text: str) -> tuple[str, list[str]]:
     return text, []
 
 
+def _is_citation(line: str) -> bool:
+    """Tell a citation from prose, most of whose words have no capital."""
+    words = _ADDRESS.sub("Address", line).split()
+    share = len(_PROSE_WORD.findall(" ".join(words))) / max(len(words), 1)
+    if _STARTS_WITH_AUTHOR.match(line) and len(words) < _MAX_CITATION_WORDS:
+        return True
+    if _ADDRESS.search(line):
+        return share < 0.4 or len(words) < _MAX_HEADING_WORDS // 2
+    return len(words) > 2 and share < 0.3
+
+
 def _cut_references(text: str) -> tuple[str, list[str]]:
     """Cut out the citations that follow the last title for them, or end the text."""
     start = stop = len(text)
     for line in reversed(list(_LINE.finditer(text))):
-        if not _FOOTER.fullmatch(line[0].rstrip()):
+        is_prose = line[0].startswith("[") and not _is_citation(line[0])
+        if is_prose or not _FOOTER.fullmatch(line[0].rstrip()):
             break
         start = line.start()
     if titles := list(_REFERENCES_TITLE.finditer(text)):
         any_cited = False
         for line in _LINE.finditer(text, titles[-1].end()):
-            length = len(_WORD.findall(line[0]))
-            # Names and titles have capitals, and prose does not.
-            share = len(_PROSE_WORD.findall(line[0])) / max(length, 1)
-            is_cited = bool(_CITATION.search(line[0])) or (length > 2 and share < 0.3)
+            length, is_cited = len(_WORD.findall(line[0])), _is_citation(line[0])
             is_note = (
                 length < _MAX_HEADING_WORDS // 2 and line[0].rstrip()[-1] not in ".!?"
             )
-            if not (is_cited or is_note) or (length > 40 and share > 0.6):
+            if not (is_cited or is_note):
                 break
             if any_cited := any_cited or is_cited:
                 start, stop = titles[-1].start(), line.end()

@@ -16,7 +16,7 @@ _MIN_LEVELS = 5
 # An essay among this share at either end of the predictions may earn any mark there,
 # unless the mark is this many times the others' range above them, as 44 is for 4.
 _END_SHARE = 0.15
-_MAX_RANGES = 3
+_TYPING_ERROR_RANGES = 3
 _STUB_SHARE = 0.25
 
 
@@ -75,7 +75,7 @@ def fit_without_outliers(
 def is_typing_error(marks: Scores) -> Mask:
     """Mark the few marks that are several times the others' range above them."""
     levels = np.unique(marks)
-    is_wide = np.diff(levels)[1:] > _MAX_RANGES * (levels[1:-1] - levels[0])
+    is_wide = np.diff(levels)[1:] > _TYPING_ERROR_RANGES * (levels[1:-1] - levels[0])
     is_wide &= levels[1:-1] >= np.quantile(marks, 0.8, method="higher")
     return marks > levels[1:-1][is_wide].min(initial=np.inf)
 

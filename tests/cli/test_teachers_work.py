@@ -44,11 +44,12 @@ def test_a_grader_replaces_a_grader_and_nothing_else(run, refuse, save, rows):
 def test_the_mark_in_the_sheet_wins_over_the_stored_one_and_the_machines(
     run, save, rows
 ):
-    run(f"train {save('a.csv', rows)} -o a.grader")
-    rows[1][2], rows[-1][2] = 1.5, 2.5
+    rows[0][2] = "Heart"
+    run(f"train {save('a.csv', rows)} --score Heart -o a.grader")
+    rows[1][2], rows[2][2], rows[-1][2] = 1.5, "EX", 2.5
     run(f"score {save('a.csv', rows)} --model a.grader -o b.csv --feedback b.html")
     grades = grades_on("b.html")
-    assert (grades[0], grades[-1]) == ("1.5", "2.5")
+    assert (grades[0], grades[1], grades[-1]) == ("1.5", "", "2.5")
     assert pd.read_csv("b.csv")["predicted_score"][0] == 1.5
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sklearn_lsa.cli.results import check_outputs, write_pages, write_results
 from sklearn_lsa.cli.terminal import print_notes, print_paragraph
-from sklearn_lsa.files.essays import SCORE, Submissions, read_graded, read_submissions
+from sklearn_lsa.files.essays import Submissions, read_graded, read_submissions
 from sklearn_lsa.files.messages import count
 from sklearn_lsa.files.options import ReadOptions
 from sklearn_lsa.files.tables.cells import as_key
@@ -51,9 +51,8 @@ def run(
         agreement.print_estimate(grader, graded)
     else:
         grader = grading.load_grader(options)
-        new = _read_new(
-            file, options, grader.traits_, grader.metadata_.get("prompt_heading")
-        )
+        traits = grader.metadata_.get("score_headings", grader.traits_)
+        new = _read_new(file, options, traits, grader.metadata_.get("prompt_heading"))
         if grader.metadata_.get("unreliable"):
             print_paragraph(
                 "Do not rely on its scores: when this grader was trained, it was not "
@@ -85,11 +84,14 @@ def _read_new(
     if options.score or options.raters or options.grades:
         return read_submissions(path, options, "required", prompt_heading)
     new = read_submissions(path, options, "ignored", prompt_heading)
-    named = [trait for trait in traits if trait != SCORE and new.table.named(trait)]
+    named = [trait for trait in traits if not new.is_quiz and new.table.named(trait)]
     if not new.table.of_kind("score") and not named and not new.is_quiz:
         return new
-    if len(traits) == 1 or new.is_quiz or named == traits:
-        marked = replace(options, score=named if named == traits else ())
+    # One question of a quiz has its own column of marks.
+    is_one_trait = len(traits) <= 1 or new.is_quiz or options.text
+    if is_one_trait or named == traits:
+        is_named = named == traits and (len(traits) == 1 or not options.text)
+        marked = replace(options, score=named if is_named else ())
         new = read_submissions(path, marked, "optional", prompt_heading)
     new.scores_every_row = True
     return new
@@ -99,8 +101,7 @@ def _read_more(
     graded: Submissions, path: Path, sheet: str | None, options: ReadOptions
 ) -> Submissions:
     own = replace(options, sheet=sheet, grades=None, join=None, score=(), raters=None)
-    traits = list(map(str, options.score or graded.scores))
-    new = _read_new(path, own, traits, graded.prompt_heading)
+    new = _read_new(path, own, graded.score_headings, graded.prompt_heading)
     prompts = graded.essays["prompt"][graded.graded].unique()
     _match_prompts(new, list(filter(None, prompts)), options)
     if n_unused := graded.ungraded.sum():

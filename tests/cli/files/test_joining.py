@@ -144,7 +144,11 @@ def test_grades_join_a_table_by_name_and_not_by_chance_numbers(save):
 
 @pytest.mark.parametrize(
     ("listed", "file"),
-    [("Morgan Lee", "Lee Morgan"), ("Nguyễn Văn Hưng", "Nguyễn Văn Hùng")],
+    [
+        ("Morgan Lee", "Lee Morgan"),
+        ("Anna Lee", "Ann A Lee"),
+        ("Nguyễn Văn Hưng", "Nguyễn Văn Hùng"),
+    ],
 )
 def test_every_inexact_match_is_listed(join, listed, file):
     rows = [["Name", "Score"], [listed, 1], ["Doe, Jo", 2]]
@@ -174,3 +178,13 @@ def test_a_running_number_is_no_identity_unless_it_is_named(join, save):
         essays, ReadOptions(grades=Path("g.csv"), join="no."), "required"
     )
     assert found.scores["score"].tolist() == [4, 5]
+
+
+def test_marks_beside_the_essays_count_too_and_a_conflict_is_a_question(save):
+    rows = [["Name", "Essay", "Score"], ["Jo", "It beats.", 3], ["Al", "It rests.", ""]]
+    options = ReadOptions(grades=save("g.csv", [["Name", "Mark"], ["Al", 5]]))
+    found = read_submissions(save("a.csv", rows), options, "required")
+    assert found.scores["score"].tolist() == [3, 5]
+    rows[2][2] = 4
+    with pytest.raises(ValueError, match=r"has '4', but g.csv, row 2.* has '5'"):
+        read_submissions(save("a.csv", rows), options, "required")
