@@ -36,6 +36,7 @@ from sklearn_lsa import (
     LSAVectorizer,
     WordCounter,
 )
+from sklearn_lsa.rating_scale.calibration import split_at_knots
 
 
 def fit_predict(split, *steps):
@@ -43,9 +44,9 @@ def fit_predict(split, *steps):
     return model.predict(split.test["text"])
 
 
-def lsa(split, dimensions="auto"):
+def lsa(split, dimensions="auto", standard=True):
     steps = WordCounter(), LogEntropyTransformer(), LSASpace(dimensions)
-    return fit_predict(split, *steps, KNNEssayScorer())
+    return fit_predict(split, *steps, KNNEssayScorer(standard=standard))
 
 
 def in_space(split, space, length="weighted"):
@@ -54,7 +55,9 @@ def in_space(split, space, length="weighted"):
 
 def as_in_the_paper(split, space=None):
     space = LSAVectorizer(weighting="landauer") if space is None else space
-    return fit_predict(split, space, KNNEssayScorer(length="plain", rescale=False))
+    return fit_predict(
+        split, space, KNNEssayScorer(length="plain", rescale=False, standard=False)
+    )
 
 
 def word_count(split):
@@ -118,16 +121,37 @@ def compare(title, splits, methods, *, has_unseen_prompts=True):
 def essays():
     methods = {
         "defaults": lsa,
-        "100 dimensions": partial(lsa, dimensions=100),
-        "10 dimensions": partial(lsa, dimensions=10),
+        **{
+            f"{k} dimensions": partial(lsa, dimensions=k) for k in (3, 10, 30, 100, 600)
+        },
+        "standard=False": partial(lsa, standard=False),
         "paper's form": as_in_the_paper,
     }
-    peers = PEERS | {"gensim LSI + neighbours": gensim_lsi}
-    compare("ASAP-AES", asap_aes_splits(), methods | peers)
+    compare("ASAP-AES", asap_aes_splits(), methods)
+
+
+def peers():
+    methods = PEERS | {"gensim LSI + neighbours": gensim_lsi}
+    compare("ASAP-AES", asap_aes_splits(), methods)
+
+
+def shares():
+    """Split the variance of the predictions among the three measures."""
+    found = {}
+    for name, splits in ("essays", asap_aes_splits()), ("answers", asap_sas_splits()):
+        for split in splits:
+            model = make_pipeline(LSAVectorizer(), KNNEssayScorer())
+            scorer = model.fit(split.train["text"], split.train["score"])[-1]
+            parts = scorer.score_components(model[0].transform(split.test["text"]))
+            terms = split_at_knots(parts.to_numpy(), scorer.knots_) * scorer.coef_
+            owners = parts.columns.repeat([len(knots) + 1 for knots in scorer.knots_])
+            covariances = pd.DataFrame(terms).cov().sum().groupby(owners).sum()
+            found[name, split.prompt, split.fold] = covariances / covariances.sum()
+    show("Share of the variance", pd.DataFrame(found).T.groupby(level=0).mean())
 
 
 def small():
-    methods = {"defaults": lsa, "paper's form": as_in_the_paper} | PEERS
+    methods = {"defaults": lsa, "standard=False": partial(lsa, standard=False)}
     for n in (SMALL, 30):
         compare(f"ASAP-AES, {n} training essays", asap_aes_splits(n_train=n), methods)
 
@@ -147,12 +171,15 @@ def wikipedia():
 
 
 def answers():
-    methods = {"defaults": lsa} | PEERS
+    methods = {"defaults": lsa, "standard=False": partial(lsa, standard=False)}
     compare("ASAP-SAS", asap_sas_splits(), methods, has_unseen_prompts=False)
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (essays, small, wikipedia, answers)}
+    parts = {
+        part.__name__: part
+        for part in (essays, peers, shares, small, wikipedia, answers)
+    }
     if not set(sys.argv[1:]) <= set(parts):
         sys.exit(f"The parts are: {', '.join(parts)}.")
     for name in sys.argv[1:] or parts:

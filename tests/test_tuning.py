@@ -341,7 +341,9 @@ def test_never_reports_a_size_that_a_fold_did_not_fit(data):
 
 
 def test_sizes_are_cut_inside_a_parallel_union_too(data):
-    union = make_union(LSAVectorizer(), FunctionTransformer(lengths), n_jobs=2)
+    union = make_union(
+        LSAVectorizer(), FunctionTransformer(lambda X: [[len(x)] for x in X]), n_jobs=2
+    )
     search = DimensionSearchCV(make_pipeline(union, Ridge()), [90], cv=2, refit=False)
     with pytest.warns(UserWarning, match="only 30"):
         assert search.fit(*data).best_n_components_ == 30
@@ -381,7 +383,7 @@ def test_nests_in_cross_validation(data):
 def test_several_scorers_need_one_that_decides(data):
     scoring = {"qwk": qwk_scorer, "error": "neg_mean_absolute_error"}
     search = DimensionSearchCV(short(), SIZES, scoring=scoring, cv=2)
-    with pytest.raises(ValueError, match="refit must be False or name"):
+    with pytest.raises(ValueError, match="refit must be set to a scorer key"):
         search.fit(*data)
     search.set_params(refit="error").fit(*data)
     assert search.best_score_ == search.cv_results_["mean_test_error"].max()
@@ -392,10 +394,10 @@ def test_ties_go_to_the_smaller_space_and_nan_ranks_last(data):
     def scorer(model, X, y):
         return np.nan if model[0].n_components_ == 2 else 1.0
 
-    with pytest.warns(UserWarning, match="1 of 3 candidates scored NaN"):
+    with pytest.warns(UserWarning, match="scores are non-finite"):
         search = DimensionSearchCV(short(), [9, 2, 5], scoring=scorer).fit(*data)
     assert search.best_n_components_ == 5
-    with pytest.raises(ValueError, match="Use fewer folds"):
+    with pytest.raises(ValueError, match="Use fewer folds"), pytest.warns(UserWarning):
         search.set_params(dimensions=[2]).fit(*data)
 
 
@@ -476,3 +478,28 @@ def test_bad_rows_are_named_by_their_place_in_the_whole(data):
         search.fit(texts, [*y[:59], np.nan])
     with pytest.raises(ValueError, match="Row 59 of groups"):
         search.fit(texts, y, groups=[*range(59), None])
+
+
+def test_callbacks_and_several_scorers_are_as_in_a_grid_search(data):
+    model, scoring = make_pipeline(LSAVectorizer(), Ridge()), ["r2", "neg_max_error"]
+    options = {"scoring": scoring, "refit": "r2", "cv": KFold(2)}
+    ours = DimensionSearchCV(model, [2, 4], **options)
+    plain = GridSearchCV(model, {"lsavectorizer__n_components": [2, 4]}, **options)
+    assert list(ours.fit(*data).scorer_) == scoring
+    if not hasattr(plain, "set_callbacks"):
+        return
+
+    class Recorder:
+        def __init__(self):
+            self.tasks = []
+
+        def setup(self, estimator, context): ...
+        def teardown(self, estimator, context): ...
+        def on_fit_task_begin(self, estimator, context): ...
+        def on_fit_task_end(self, estimator, context):
+            self.tasks.append(context.task_name)
+
+    recorders = Recorder(), Recorder()
+    for search, recorder in zip((ours, plain), recorders, strict=True):
+        search.set_callbacks(recorder).fit(*data)
+    assert recorders[0].tasks == recorders[1].tasks != []

@@ -1,4 +1,4 @@
-"""The essay score of Landauer, Laham and Foltz: quality plus quantity."""
+"""The essay score of Landauer, Laham and Foltz: quality, quantity and a standard."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal, Self
@@ -21,9 +21,11 @@ from sklearn_lsa.parameters import (
 )
 from sklearn_lsa.rating_scale import RatingScale, check_scores, declared_levels
 from sklearn_lsa.rating_scale.calibration import calibrate, choose_knots, split_at_knots
-from sklearn_lsa.rating_scale.inference import falls_with_length, rank_correlation
+from sklearn_lsa.rating_scale.inference import falls_with_length
 from sklearn_lsa.rating_scale.outliers import fit_without_outliers
+from sklearn_lsa.scoring.lengths import essay_lengths, is_one_length
 from sklearn_lsa.scoring.neighbours import ScoredEssays
+from sklearn_lsa.scoring.standard import StandardEssay
 from sklearn_lsa.text.documents import index_of
 
 if TYPE_CHECKING:
@@ -31,25 +33,23 @@ if TYPE_CHECKING:
 
 # A regression with two slopes and an intercept fits fewer essays exactly.
 _MIN_CALIBRATION_ESSAYS = 4
-# Enough for a few slopes. Leaving out every essay in turn would take quadratic time.
+_MIN_STANDARD_ESSAYS = 10
+# Enough for the regressions. Leaving out every essay in turn would take quadratic time.
 _MAX_CALIBRATION_ESSAYS = 2000
 # A training essay is longer than a new one, because it helped to build the space. It
 # also lowered the log-entropy weights of its own words, which cancels this share of
 # that excess when the space has as many dimensions as there are essays.
 _SELF_WEIGHT_DISCOUNT = 1 / 3
-# Sums of word vectors vary in norm by more than this share, and mostly along their
-# mean direction. Means of word vectors fail one test or the other.
-_MIN_NORM_VARIATION = 0.1
-_MIN_NORM_CORRELATION = 0.85
 
 
 class KNNEssayScorer(RegressorMixin, BaseEstimator):
-    """Score essay vectors by their nearest scored essays and their length.
+    """Score essay vectors by their nearest scored essays, length and a standard essay.
 
     *Quality* is the cosine-weighted mean score of the nearest scored essays.
-    *Quantity* is the vector's length. A regression with non-negative slopes joins
-    them; it is fitted with no training essay as its own neighbour. A zero
-    vector, such as an empty essay's, gets the worst score.
+    *Quantity* is the vector's length. *Standard* is its similarity to a standard essay,
+    which is learned from the scores. A regression with non-negative slopes joins the
+    three, each measured without the essay's own score. A zero vector, such as an empty
+    essay's, gets the worst score.
 
     Parameters
     ----------
@@ -67,6 +67,8 @@ class KNNEssayScorer(RegressorMixin, BaseEstimator):
         a long essay than to a short one. False is the paper's plain regression.
     score_range : (float, float), default=None
         The lowest and highest prediction; by default, those of the training scores.
+    standard : bool, default=True
+        False leaves out the standard essay, as do fewer than ten different essays.
     levels : sequence, default=None
         The scale from worst to best, as numbers or names. An ordered Categorical
         ``y`` does the same. By default it is inferred, and higher is better.
@@ -75,10 +77,10 @@ class KNNEssayScorer(RegressorMixin, BaseEstimator):
     ----------
     scale_ : RatingScale
         The raters' scale. ``scale_.round`` rounds predictions to it.
-    knots_ : list of two ndarrays
-        Where the lines of quality and quantity bend; at most three places each.
-    coef_ : ndarray of shape (2 + n_knots,)
-        The slope of each segment of quality's line, then of quantity's. They
+    knots_ : list of ndarray
+        Where each measure's line bends; at most three places each.
+    coef_ : ndarray of shape (n_measures + n_knots,)
+        The slope of each segment of quality, quantity and standard. They
         are for scores on which higher is better: see ``RatingScale.orient``.
     intercept_ : float
         The regression's intercept.
@@ -106,12 +108,14 @@ class KNNEssayScorer(RegressorMixin, BaseEstimator):
         rescale: bool = True,
         score_range: tuple[float, float] | None = None,
         *,
+        standard: bool = True,
         levels: Sequence[Any] | None = None,
     ) -> None:
         self.n_neighbors = n_neighbors
         self.length = length
         self.rescale = rescale
         self.score_range = score_range
+        self.standard = standard
         self.levels = levels
 
     def fit(
@@ -138,6 +142,7 @@ class KNNEssayScorer(RegressorMixin, BaseEstimator):
         check_count(self.n_neighbors, "n_neighbors")
         check_choice(self.length, "length", ["weighted", "plain", None])
         check_choice(self.rescale, "rescale", [True, False])
+        check_choice(self.standard, "standard", [True, False])
         vectors = self._check_vectors(X, reset=True)
         weights = check_sample_weight(sample_weight, vectors.shape[0])
         levels = declared_levels(y) if self.levels is None else self.levels
@@ -151,7 +156,7 @@ class KNNEssayScorer(RegressorMixin, BaseEstimator):
         column_or_1d(marks.reshape(np.asarray(y).shape), warn=True)
         # An essay of no weight is as good as absent, so it cannot shape the scale.
         marks[weights == 0] = np.nan
-        lengths = _essay_lengths(vectors, weights)
+        lengths = essay_lengths(vectors, weights)
 
         def fit(left_out: Mask) -> Scores:
             kept = np.where(left_out[:, 0], np.nan, marks)
@@ -230,7 +235,7 @@ class KNNEssayScorer(RegressorMixin, BaseEstimator):
         return cosines, self._rows[nearest]
 
     def score_components(self, X: ArrayLike) -> "pd.DataFrame":
-        """Show the two measures that a score is made from.
+        """Show the measures that a score is made from.
 
         Parameters
         ----------
@@ -240,18 +245,20 @@ class KNNEssayScorer(RegressorMixin, BaseEstimator):
         Returns
         -------
         components : DataFrame
-            The columns ``quality`` and ``quantity``. Quality is the worst score for
-            an essay that resembles no scored essay.
+            The columns ``quality``, ``quantity`` and, if it is in use, ``standard``.
+            Quality is the worst score for an essay that resembles no scored essay.
         """
         import pandas as pd
 
-        quality, quantity = self._features(self._check_vectors(X)).T
+        quality, quantity, *standard = self._measures(self._check_vectors(X)).T
         columns = {"quality": self.scale_.orient(quality), "quantity": quantity}
+        if standard:
+            columns["standard"] = self.scale_.orient(standard[0])
         return pd.DataFrame(columns, index=index_of(X))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        # A pickle made by 0.1.0 lacks these.
-        added: dict[str, Any] = {"levels": None}
+        # Pickles of earlier releases lack some of these.
+        added: dict[str, Any] = {"levels": None, "standard": False, "_standard": None}
         if "_essays" in state:
             added["scale_"] = RatingScale(*state["score_range_"])
             added["_rows"] = np.arange(len(state["_essays"].scores))
@@ -261,7 +268,7 @@ class KNNEssayScorer(RegressorMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         # Cosine neighbours do poorly on the linear data of scikit-learn's checks.
-        tags.regressor_tags.poor_score = True
+        tags.regressor_tags.poor_score = not self.standard
         return tags
 
     def _check_vectors(self, X: ArrayLike, *, reset: bool = False) -> Any:
@@ -294,30 +301,42 @@ class KNNEssayScorer(RegressorMixin, BaseEstimator):
             raise ValueError(
                 "Every row of X is zero: no training essay has a known word."
             )
-        self.length_ = None if _is_one_length(norms) else self.length
+        self.length_ = None if is_one_length(norms) else self.length
         is_falling = lengths is not None and falls_with_length(scores, lengths[rows])
         self._length_sign = -1 if is_falling else 1
 
+        # Measure the scored essays as if each were unseen, and calibrate on that.
         chosen = _calibration_rows(norms, scores)
-        quality, copies = self._essays.held_out_quality(chosen, self.n_neighbors)
-        dimensions_per_essay = min(1, vectors.shape[1] / vectors.shape[0])
-        discount = _SELF_WEIGHT_DISCOUNT * dimensions_per_essay
-        self_weight = copies.astype(np.float64) * (1 - discount)
-        features = self._features(vectors[chosen], quality, self_weight)
-        n_with_neighbors = int(np.isfinite(quality).sum())
+        vectors, scores, weights = (
+            vectors[chosen],
+            scores[chosen],
+            weights[rows][chosen],
+        )
+        quality, n_copies, copies = self._essays.held_out_quality(
+            chosen, self.n_neighbors
+        )
+        discount = _SELF_WEIGHT_DISCOUNT * min(1, vectors.shape[1] / len(rows))
+        quantity = self._quantity(vectors, self_weight=n_copies * (1 - discount))
+        measures, self._standard = [self._or_worst(quality), quantity], None
+        if self.standard and len(set(copies)) >= _MIN_STANDARD_ESSAYS:
+            self._standard = StandardEssay()
+            lengths = self._divisors(vectors, quantity)
+            measures.append(
+                self._standard.fit_predict(vectors, lengths, scores, weights, copies)
+            )
         self._calibrate(
-            features, scores[chosen], weights[rows][chosen], n_with_neighbors
+            np.transpose(measures), scores, weights, np.isfinite(quality).sum()
         )
 
         held_out = targets.copy()
-        held_out[rows[chosen]] = self._combine(features)
+        held_out[rows[chosen]] = self._combine(np.transpose(measures))
         if (unused := np.isnan(targets)).any():
-            held_out[unused] = self._combine(self._features(X[unused]))
+            held_out[unused] = self._combine(self._measures(X[unused]))
         return self.scale_.orient(held_out)
 
     def _predict_numbers(self, X: ArrayLike) -> Scores:
         vectors = self._check_vectors(X)
-        scores = self._combine(self._features(vectors))
+        scores = self._combine(self._measures(vectors))
         empty = np.flatnonzero(row_norms(vectors) == 0)
         self.scale_.require_direction(empty)
         scores[empty] = self.scale_.low
@@ -330,9 +349,12 @@ class KNNEssayScorer(RegressorMixin, BaseEstimator):
     def _calibrate(
         self, features: Scores, scores: Scores, weights: Scores, n_with_neighbors: int
     ) -> None:
-        straight = [np.empty(0), np.empty(0)]
+        straight = [np.empty(0)] * features.shape[1]
         self.knots_ = list(map(choose_knots, features.T)) if self.rescale else straight
-        signs = np.repeat([1, self._length_sign], [len(k) + 1 for k in self.knots_])
+        signs = np.repeat(
+            [1, self._length_sign, 1][: len(straight)],
+            [len(k) + 1 for k in self.knots_],
+        )
         segments = split_at_knots(features, self.knots_) * signs
         slopes, self.intercept_ = calibrate(
             segments, scores, weights, rescale=self.rescale
@@ -340,47 +362,34 @@ class KNNEssayScorer(RegressorMixin, BaseEstimator):
         self.coef_ = slopes * signs
         if n_with_neighbors < _MIN_CALIBRATION_ESSAYS or not self.coef_.any():
             # With no usable regression, predict the neighbours' mean score.
-            self.knots_, self.coef_, self.intercept_ = straight, np.array([1.0, 0]), 0.0
+            self.knots_, self.coef_, self.intercept_ = (
+                straight,
+                np.eye(len(straight))[0],
+                0.0,
+            )
 
-    def _features(
-        self,
-        vectors: Any,
-        quality: Scores | None = None,
-        self_weight: Scores | None = None,
-    ) -> Scores:
-        if quality is None:
-            quality = self._essays.quality(vectors, self.n_neighbors)
-        quality = np.where(np.isnan(quality), self.score_range_[0], quality)
-        return np.column_stack([quality, self._quantity(vectors, self_weight)])
+    def _measures(self, vectors: Any) -> Scores:
+        """Return the columns of quality, quantity and, if it is in use, standard."""
+        quality = self._or_worst(self._essays.quality(vectors, self.n_neighbors))
+        measures = [quality, quantity := self._quantity(vectors)]
+        if self._standard:
+            measures.append(
+                self._standard.predict(vectors, self._divisors(vectors, quantity))
+            )
+        return np.transpose(measures)
 
-    def _quantity(self, vectors: Any, self_weight: Scores | None) -> Scores:
+    def _or_worst(self, quality: Scores) -> Scores:
+        return np.where(np.isnan(quality), self.score_range_[0], quality)
+
+    def _divisors(self, vectors: Any, quantity: Scores) -> Scores:
+        return np.sign(row_norms(vectors)) * (quantity if self.length_ else 1)
+
+    def _quantity(self, vectors: Any, self_weight: Any = None) -> Scores:
         if self.length_ is None:
             return np.zeros(vectors.shape[0])
         if self.length_ == "plain":
             return row_norms(vectors)
         return self._essays.weighted_lengths(vectors, self_weight)
-
-
-def _is_one_length(lengths: Scores) -> bool:
-    written = lengths[lengths > 0]
-    return not written.size or bool(np.ptp(written) <= 1e-5 * written.max())
-
-
-def _essay_lengths(vectors: Any, weights: Scores) -> Scores | None:
-    """Estimate each essay's length by its vector's extent along the mean direction.
-
-    That holds for sums of word vectors. Means of them shrink as essays grow, and
-    would make the top mark seem the worst: for those, tell only which are empty.
-    """
-    norms = row_norms(vectors)
-    extents = vectors @ (weights / np.where(norms > 0, norms, 1) @ vectors)
-    rows = np.flatnonzero(norms * weights)
-    varies = rows.size and norms[rows].std() > _MIN_NORM_VARIATION * norms[rows].mean()
-    if varies and np.ptp(extents[rows]):
-        correlation = rank_correlation(extents[rows], norms[rows])
-        if correlation >= _MIN_NORM_CORRELATION:
-            return extents.clip(min=0)
-    return None if norms.all() else np.sign(norms)
 
 
 def _calibration_rows(lengths: Scores, scores: Scores) -> NDArray[np.intp]:

@@ -58,12 +58,12 @@ class ScoredEssays:
 
     def held_out_quality(
         self, chosen: NDArray[np.intp], n: int
-    ) -> tuple[Scores, NDArray[np.intp]]:
+    ) -> tuple[Scores, NDArray[np.intp], NDArray[np.intp]]:
         """Find the chosen scored essays' quality without themselves or their copies.
 
-        Also returns how many times each essay occurs.
+        Also returns how many times each essay occurs, and the row of its first copy.
         """
-        quality, copies = [], []
+        quality, copies, firsts = [], [], chosen.copy()
         # The product of an array with itself is symmetric, which saves NumPy work.
         is_all = np.array_equal(chosen, np.arange(len(self.scores)))
         directions = self.directions if is_all else self.directions[chosen]
@@ -75,7 +75,8 @@ class ScoredEssays:
             cosines[rows[is_copy], others[is_copy]] = -1
             quality.append(self._mean_score(cosines, n))
             copies.append(np.bincount(rows[is_copy], minlength=len(cosines)))
-        return np.concatenate(quality), np.concatenate(copies)
+            np.minimum.at(firsts, start + rows[is_copy], others[is_copy])
+        return np.concatenate(quality), np.concatenate(copies), firsts
 
     def weighted_lengths(
         self, vectors: Any, self_weight: Scores | None = None

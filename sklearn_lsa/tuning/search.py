@@ -1,36 +1,32 @@
 """Search the number of dimensions with one SVD for each fold."""
 
-import time
-import warnings
+import copy
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn import get_config
+from sklearn import clone, get_config
 from sklearn.base import is_regressor
-from sklearn.metrics import check_scoring
 from sklearn.model_selection import GridSearchCV
 from sklearn.utils import Tags, get_tags
-from sklearn.utils.metadata_routing import get_routing_for_object, process_routing
+from sklearn.utils.metadata_routing import get_routing_for_object
 from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import check_consistent_length
 from tqdm import tqdm
 
 from sklearn_lsa import EssayGrader, folds
-from sklearn_lsa.embedding.nested import refuse_lost_training
+from sklearn_lsa.embedding.nested import refuse_lost_training, with_default_space
 from sklearn_lsa.parameters import check_count
 from sklearn_lsa.rating_scale import check_scores, declared_levels
-from sklearn_lsa.tuning.candidates import (
-    SpaceGroup,
-    configure,
-    group_points,
-    join_folds,
-    search_fold,
+from sklearn_lsa.tuning.candidates import group_points, list_candidates, tidy_results
+from sklearn_lsa.tuning.shared_space import (
+    fit_largest_space,
+    sharing,
+    split_words_once,
+    without_sharing,
 )
-from sklearn_lsa.tuning.shared_space import size_params, split_words_once
 
 
 class DimensionSearchCV(GridSearchCV):
@@ -59,14 +55,14 @@ class DimensionSearchCV(GridSearchCV):
         A number means shuffled folds that keep groups, and copies of an essay,
         together, and do not depend on the order of the rows.
     n_jobs : int, default=None
-        How many folds to run at once, through joblib.
+        How many fits to run at once, through joblib.
     refit : bool, str or callable, default=True
         Fit the best candidate on all rows. With several scorers, the name of the one
         that decides. A callable takes ``cv_results_`` and returns ``best_index_``.
     verbose : bool, default=False
         Show a progress bar.
     pre_dispatch : int or str, default="2*n_jobs"
-        How many folds are handed to joblib at a time.
+        How many fits are handed to joblib at a time.
     error_score : "raise" or float, default="raise"
         The score of a candidate whose fit fails.
     return_train_score : bool, default=False
@@ -89,8 +85,8 @@ class DimensionSearchCV(GridSearchCV):
         Its place in ``cv_results_``.
     dimension_param_ : str
         The name that the number of dimensions has in the results.
-    scorer_ : callable
-        The scorer.
+    scorer_ : callable or dict
+        The scorer, or each of several by its name.
     multimetric_ : bool
         Whether there are several scorers.
     n_splits_ : int
@@ -165,45 +161,50 @@ class DimensionSearchCV(GridSearchCV):
         """
         sizes = _check_dimensions(self.dimensions)
         refuse_lost_training(self.estimator)
-        points, space_groups, size_name = group_points(self.estimator, self.param_grid)
-        if is_listed := isinstance(self.scoring, list | tuple | dict):
-            self._deciding_scorer(list(self.scoring))
+        groups_of_points, size_name = group_points(self.estimator, self.param_grid)
         X = folds.check_rows(X)
         y = _check_target(self.estimator, y, X)
         splitter = folds.Folds(X, y, groups, self.estimator)
         splits = splitter.split(self.cv)
-        fit_params = params
-        if get_config()["enable_metadata_routing"]:
+        if get_config()["enable_metadata_routing"] and groups is not None:
             routing = get_routing_for_object(self.estimator)
-            if groups is not None and routing.consumes("fit", ["groups"]):
-                params["groups"] = groups
-            fit_params = process_routing(self, "fit", **params).estimator.fit
+            params |= {"groups": groups} if routing.consumes("fit", ["groups"]) else {}
+        X = split_words_once(splitter, [group.model for group in groups_of_points])
 
-        options = {
-            name: getattr(self, name)
-            for name in ("scoring", "error_score", "return_train_score")
-        }
-        X_tokenized = split_words_once(
-            splitter, [group.model for group in space_groups]
-        )
-        score_fold = partial(search_fold, X, X_tokenized, y, params, options)
-        tables = self._search(score_fold, space_groups, sizes, splits)
-        candidates = tables[0].index.tolist()
-        self.cv_results_ = join_folds(
-            [points[n] | ({size_name: k} if k else {}) for n, k in candidates], tables
-        )
-        self.dimension_param_, self.n_splits_ = size_name, len(splits)
-        self.scorer_ = check_scoring(self.estimator, self.scoring)
-        self.multimetric_ = is_listed or "test_score" not in tables[0]
-        for name in [name for name in vars(self) if name.startswith("best_")]:
+        jobs = [
+            delayed(fit_largest_space)(group.model, sizes[-1], X, y, split, params)
+            for group in groups_of_points
+            for split in splits
+        ]
+        parallel = Parallel(self.n_jobs, pre_dispatch=self.pre_dispatch)
+        spaces = parallel(tqdm(jobs, "Searching", disable=not self.verbose))
+        candidates = list_candidates(groups_of_points, spaces, sizes)
+
+        # The rest is GridSearchCV's own work, on a copy that holds the full grid.
+        for name in [name for name in vars(self) if name.endswith("_")]:
             delattr(self, name)
-        self._choose_best([k for _, k in candidates])
+        search: Any = copy.copy(self)
+        search.estimator = sharing(with_default_space(clone(self.estimator)))
+        search.param_grid = [candidate.grid for candidate in candidates]
+        search.cv, search.verbose = splits, 0
+        tidy = partial(tidy_results, candidates, size_name)
+        if callable(refit := self.refit):
+            search.refit = lambda results: refit(tidy(results))
+        GridSearchCV.fit(search, X, y, **params)
+        self.__dict__.update({k: v for k, v in vars(search).items() if k.endswith("_")})
+
+        self.cv_results_: dict[str, Any] = tidy(search.cv_results_)
+        self.dimension_param_ = size_name
+        if np.isnan(getattr(self, "best_score_", 0)):
+            raise ValueError(
+                "Every candidate scored NaN on some fold, as happens when a test fold "
+                "has one essay or one score. Use fewer folds."
+            )
+        if hasattr(self, "best_index_"):
+            self.best_params_ = self.cv_results_["params"][self.best_index_]
+            self.best_n_components_ = candidates[self.best_index_].size or None
         if self.refit:
-            start = time.perf_counter()
-            number, k = candidates[self.best_index_]
-            best = configure(self.estimator, points[number])
-            best.set_params(**size_params(best, k)).fit(X_tokenized, y, **fit_params)
-            self.best_estimator_, self.refit_time_ = best, time.perf_counter() - start
+            self.best_estimator_: Any = without_sharing(search.best_estimator_)
         return self
 
     def get_metadata_routing(self) -> Any:
@@ -224,100 +225,6 @@ class DimensionSearchCV(GridSearchCV):
         tags, inner = super().__sklearn_tags__(), get_tags(self.estimator)
         tags.input_tags, tags.target_tags = inner.input_tags, inner.target_tags
         return tags
-
-    def _search(
-        self,
-        score_fold: Callable[..., Any],
-        space_groups: list[SpaceGroup],
-        sizes: list[int],
-        splits: list[folds.Split],
-    ) -> list[pd.DataFrame]:
-        """Return a table for each fold, of the candidates that every fold could fit."""
-
-        def run(jobs: list[tuple[SpaceGroup, list[int], int]]) -> None:
-            results = Parallel(
-                self.n_jobs, pre_dispatch=self.pre_dispatch, return_as=return_as
-            )(delayed(score_fold)(group, ks, splits[fold]) for group, ks, fold in jobs)
-            bar = tqdm(results, "Searching", len(jobs), disable=not self.verbose)
-            for table, (_, _, fold) in zip(bar, jobs, strict=True):
-                found[fold] |= table
-
-        return_as = "generator" if self.verbose else "list"
-        found: list[dict[tuple[int, int], Any]] = [{} for _ in splits]
-        run(
-            [
-                (group, sizes, fold)
-                for group in space_groups
-                for fold in range(len(splits))
-            ]
-        )
-        if not any(found):
-            raise ValueError('Every fit failed. error_score="raise" shows why.')
-
-        candidates, unfinished, limits = [], [], []
-        for group in space_groups:
-            first = next(iter(group.points))
-            tried = [[k for n, k in table if n == first] for table in found]
-            limit = min((max(ks) for ks in tried if ks), default=sizes[-1])
-            limits.append(limit or sizes[-1])
-            candidates += [(n, min(k, limit)) for n in group.points for k in sizes]
-            # A fold of higher rank than another has not yet tried that one's largest.
-            unfinished += [
-                (group, [limit], fold)
-                for fold, ks in enumerate(tried)
-                if ks and limit not in ks
-            ]
-        if min(limits) < sizes[-1]:
-            warnings.warn(
-                f"dimensions go up to {sizes[-1]}, but a space has only {min(limits)}. "
-                "Larger sizes were replaced by the largest that every fold has.",
-                stacklevel=3,
-            )
-        if unfinished:
-            run(unfinished)
-        rows = sorted(set(candidates))
-        columns = next(row for table in found for row in table.values())
-        failed = dict.fromkeys(columns, self.error_score)
-        failed |= {"fit_time": 0, "score_time": 0}
-        return [pd.DataFrame([t.get(r, failed) for r in rows], rows) for t in found]
-
-    def _deciding_scorer(self, names: list[str]) -> str | None:
-        """Name the scorer that picks the best candidate, if one is to."""
-        if self.refit in names:
-            return str(self.refit)
-        if names == ["score"] and isinstance(self.refit, bool):
-            return "score"
-        if self.refit is False or callable(self.refit):
-            return None
-        raise ValueError(
-            f"refit must be False or name the scorer that decides, one of {names}; "
-            f"got {self.refit!r}."
-        )
-
-    def _choose_best(self, sizes: list[int]) -> None:
-        results = self.cv_results_
-        ranked = [key for key in results if key.startswith("rank_test_")]
-        name = self._deciding_scorer([key.removeprefix("rank_test_") for key in ranked])
-        if callable(self.refit):
-            self.best_index_ = check_count(self.refit(results), "refit()", minimum=0)
-        elif name is None:
-            return
-        else:
-            means = results[f"mean_test_{name}"]
-            if n_missing := np.isnan(means).sum():
-                problem = (
-                    f"{n_missing} of {len(means)} candidates scored NaN on some fold, "
-                    "as happens when a fit fails, or a test fold has one essay or one "
-                    "score. Use fewer folds."
-                )
-                if n_missing == len(means):
-                    raise ValueError(problem)
-                warnings.warn(f"{problem} They rank last.", stacklevel=3)
-            order = np.lexsort((sizes, results[f"rank_test_{name}"]))
-            self.best_index_ = int(order[0])
-            self.best_score_ = float(means[self.best_index_])
-        self.best_params_ = results["params"][self.best_index_]
-        self.best_n_components_ = sizes[self.best_index_] or None
 
 
 def _check_dimensions(dimensions: Any) -> list[int]:

@@ -3,7 +3,8 @@
 import copy
 import warnings
 from collections.abc import Hashable, Iterator
-from typing import Any, Self
+from contextlib import suppress
+from typing import Any, NamedTuple, Self
 
 import joblib
 import numpy as np
@@ -57,61 +58,89 @@ def split_words_once(folds: Folds, models: list[Any]) -> Any:
     return TokenizedTexts(texts, folds.words)
 
 
+class FoldSpace(NamedTuple):
+    """The size of a fold's space, and the space itself if candidates can share it."""
+
+    size: int
+    #: The fitted steps up to the space, and the fingerprint of their training rows.
+    head: Any = None
+    train: Hashable = None
+    #: The vectors of the training rows and of the test rows, by their fingerprints.
+    vectors: Any = None
+
+
+class FoldSpaces(tuple[FoldSpace, ...]):
+    """The spaces of all folds, which clones share."""
+
+    def __sklearn_clone__(self) -> Self:
+        return self
+
+
 def fit_largest_space(
     model: Any, k: int, X: Any, y: Any, split: Split, params: dict[str, Any]
-) -> tuple[Any, int]:
-    """Return the model to search on a fold, and how many of ``k`` dimensions it has.
-
-    If the space is a step of a pipeline, that model's clones share it. Any other
-    space is fitted here only to learn its size. Without a space, the size is 0.
-    """
+) -> FoldSpace:
+    """Fit a space of up to ``k`` dimensions on a fold; 0 if there is none."""
     if not any(find_spaces(model)):
-        return model, 0
+        return FoldSpace(0)
     X_train, X_test = (take(X, rows) for rows in split)
     y_train = take(y, split[0])
     head = up_to_space(clone(model).set_params(**size_params(model, k)))
-    with warnings.catch_warnings():
+    # If this fails, so will each candidate's own fit, where error_score applies.
+    with suppress(Exception), warnings.catch_warnings():
         # The search says this once for all folds.
         warnings.filterwarnings("ignore", "n_components=.* the data have only")
-        if _can_share(head, params):
-            vectors = head.fit_transform(X_train, y_train)
-        else:
-            head.fit(X_train, y_train)
-            sizes = [s.n_components_ for s in _fitted_spaces(head)]
-            return model, min([k, *sizes])
-    shared = SharedSpacePipeline(model.steps)
-    shared.head = head
-    shared.train = _fingerprint(X_train), vectors
-    shared.test = _fingerprint(X_test), head.transform(X_test)
-    return shared, _last_step(head).n_components_
+        if not _can_share(head, params):
+            fitted = _fitted_spaces(head.fit(X_train, y_train))
+            return FoldSpace(min([k, *(space.n_components_ for space in fitted)]))
+        train = _fingerprint(X_train)
+        vectors = {train: head.fit_transform(X_train, y_train)}
+        vectors[_fingerprint(X_test)] = head.transform(X_test)
+        return FoldSpace(_last_step(head).n_components_, head, train, vectors)
+    return FoldSpace(k)
+
+
+def sharing(model: Any) -> Any:
+    """Let a plain pipeline take ``fold_spaces``."""
+    is_plain = type(model) is Pipeline
+    return SharedSpacePipeline(**model.get_params(deep=False)) if is_plain else model
+
+
+def without_sharing(model: Any) -> Any:
+    """Undo ``sharing``, keeping the fitted steps."""
+    is_shared = isinstance(model, SharedSpacePipeline)
+    return Pipeline(**model.get_params(deep=False)) if is_shared else model
 
 
 class SharedSpacePipeline(Pipeline):
-    """A pipeline whose steps up to the space are already fitted, at the largest size.
+    """A pipeline that truncates a fold's space, if it has that, in place of fitting it.
 
     Once fitted it holds the same steps as a plain pipeline, so any scorer can use it.
     """
 
     steps: list[tuple[str, Any]]
-    #: The fitted steps up to the space.
-    head: Any = None
-    #: The fingerprints of the fold's rows, with their vectors from ``head``.
-    train: tuple[Hashable, Any] = (None, None)
-    test: tuple[Hashable, Any] = (None, None)
+    _fold_spaces: tuple[FoldSpace, ...] = ()
+    _shared: FoldSpace | None = None
+
+    def set_params(self, fold_spaces: Any = (), **params: Any) -> Self:
+        """Set parameters, and the spaces that were fitted with them."""
+        self._fold_spaces = fold_spaces
+        return super().set_params(**params)
 
     def fit(self, X: Any, y: Any = None, **params: Any) -> Self:
         """Truncate the shared space, and fit the steps after it."""
-        if _fingerprint(X) != self.train[0]:
-            self.train = self.test = None, None
+        rows = _fingerprint(X)
+        self._shared = next((s for s in self._fold_spaces if s.train == rows), None)
+        if self._shared is None:
             return super().fit(X, y, **params)
-        wanted = _last_step(self[len(self.head) - 1])
-        head = _truncate(self.head, wanted.n_components)
+        wanted = _last_step(self[len(self._shared.head) - 1])
+        head = _truncate(self._shared.head, wanted.n_components)
         space = _last_step(head)
         space.power = _svd_of(space).power = wanted.power
         _svd_of(space)._check_parameters()
         self.steps = [*head.steps, *self.steps[len(head) :]]
         if len(self) > len(head):
-            self._tail().fit(self._resize(self.train[1]), y, **params)
+            tail, vectors = self._shortcut(X)
+            tail.fit(vectors, y, **params)
         return self
 
     def predict(self, X: Any, **params: Any) -> Any:
@@ -126,27 +155,20 @@ class SharedSpacePipeline(Pipeline):
         model, X = self._shortcut(X)
         return model.score(X, y, sample_weight, **params)
 
-    def __sklearn_clone__(self) -> Self:
-        cloned = super().__sklearn_clone__()
-        cloned.head, cloned.train, cloned.test = self.head, self.train, self.test
-        return cloned
-
-    def _tail(self) -> Pipeline:
-        return Pipeline(self.steps[len(self.head) :])
-
     def _shortcut(self, X: Any) -> tuple[Pipeline, Any]:
-        fingerprint = _fingerprint(X)
-        for known, vectors in self.test, self.train:
-            if fingerprint == known:
-                return self._tail(), self._resize(vectors)
-        return Pipeline(self.steps), X
-
-    def _resize(self, vectors: Any) -> Any:
-        """Copy vectors of the shared space, at this pipeline's size and power."""
-        svd = _svd_of(_last_step(self[len(self.head) - 1]))
-        stretch = svd.singular_values_ ** (svd.power - _last_step(self.head).power)
+        """Return the steps after the space and their input, if that is stored."""
+        if (
+            not self._shared
+            or (vectors := self._shared.vectors.get(_fingerprint(X))) is None
+        ):
+            return Pipeline(self.steps), X
+        head = self._shared.head
+        svd = _svd_of(_last_step(self[len(head) - 1]))
+        stretch = svd.singular_values_ ** (svd.power - _last_step(head).power)
         columns = vectors.iloc if hasattr(vectors, "iloc") else np.asarray(vectors)
-        return columns[:, : svd.n_components_] * stretch
+        return Pipeline(self.steps[len(head) :]), columns[
+            :, : svd.n_components_
+        ] * stretch
 
 
 def _can_share(head: Any, params: dict[str, Any]) -> bool:

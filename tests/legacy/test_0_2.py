@@ -97,6 +97,7 @@ def test_saving_a_grader_again_gives_the_private_form(name, tmp_path):
 def test_most_estimators_open_unchanged(load, new):
     for name in "pipeline", "search":
         assert_allclose(load(name).predict(new), RESULTS[name], atol=1e-6)
+    assert load("pipeline")[-1].standard is False
     found = load("reversed_pipeline").predict([*new, ""])
     assert_allclose(found, RESULTS["reversed_pipeline"], atol=1e-6)
     found = load("semantic_search").similarity("valves stop blood")

@@ -148,7 +148,9 @@ def test_a_twin_does_not_stand_in_during_calibration():
 
 @pytest.mark.parametrize("dtype", [np.float64, np.float32])
 def test_unit_rows_are_scored_by_neighbours_alone(dtype):
-    scorer = KNNEssayScorer().fit(normalize(X.astype(dtype)), Y)
+    scorer = KNNEssayScorer(
+        standard=False,
+    ).fit(normalize(X.astype(dtype)), Y)
     assert scorer.length_ is None
     assert_allclose(scorer.predict(NEW), scorer.predict(normalize(NEW)))
     assert scorer.score(NEW, NEW_Y) > 0.2
@@ -179,7 +181,7 @@ def test_with_enough_essays_the_line_bends_but_never_falls():
     scores = 5 - abs(lengths - 5) * np.where(lengths < 5, 1, 0.1)
     probes = np.outer([2, 4, 6, 8], np.full(8, 8**-0.5))
 
-    scorer = KNNEssayScorer(length="plain").fit(vectors, scores)
+    scorer = KNNEssayScorer(standard=False, length="plain").fit(vectors, scores)
     assert_allclose(scorer.predict(probes), [2, 4, 4.8, 4.8], atol=0.1)
     assert scorer.coef_.min() == 0
     assert len(scorer.fit(vectors[:299], scores[:299]).coef_) == 2
