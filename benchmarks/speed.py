@@ -1,6 +1,6 @@
 """The space's time, error and memory beside scikit-learn's and gensim's.
 
-Usage: python benchmarks/speed.py [paper] [text] [sweep]
+Usage: python benchmarks/speed.py [paper] [text] [scorer] [sweep]
 """
 
 import sys
@@ -15,10 +15,17 @@ from scipy import sparse
 from scipy.sparse.linalg import svds
 from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+from sklearn.linear_model import Ridge
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 
-from sklearn_lsa import KNNEssayScorer, LogEntropyTransformer, LSASpace, LSAVectorizer
+from sklearn_lsa import (
+    KNNEssayScorer,
+    LogEntropyTransformer,
+    LSASpace,
+    LSAVectorizer,
+    WordCounter,
+)
 
 K = 300
 
@@ -82,6 +89,32 @@ def text() -> None:
     show("Wikipedia, text to vectors, seconds", pd.Series(times))
 
 
+def scorer() -> None:
+    """Fit 1,000 essays and score the other 783, beside two ridges."""
+    essays = read("essays/asap_aes.csv.gz").query("prompt == 1")
+    train, test = essays[:1000], essays["text"][1000:]
+    ngrams = TfidfVectorizer(analyzer="char", ngram_range=(2, 5), sublinear_tf=True)
+    models = {
+        "KNNEssayScorer": make_pipeline(
+            WordCounter(), LogEntropyTransformer(), LSASpace(K), KNNEssayScorer()
+        ),
+        "TruncatedSVD and ridge": make_pipeline(*peer_vectorizer(K), Ridge()),
+        "character n-gram ridge": make_pipeline(ngrams, Ridge()),
+    }
+    times = pd.Series(
+        {
+            name: seconds(
+                lambda m=model: m.fit(train["text"], train["score"]).predict(test), 3
+            )
+            for name, model in models.items()
+        }
+    )
+    show(
+        "Text to scores",
+        pd.DataFrame({"seconds": times, "times ours": times / times.iloc[0]}),
+    )
+
+
 def time_pipeline(model, texts: list[str], scores: np.ndarray) -> pd.Series:
     repeats = 3 if len(texts) < 2000 else 1
     times = {
@@ -128,6 +161,6 @@ def sweep() -> None:
 
 
 if __name__ == "__main__":
-    parts = [paper, text, sweep]
+    parts = [paper, text, scorer, sweep]
     for part in [part for part in parts if part.__name__ in sys.argv] or parts:
         part()

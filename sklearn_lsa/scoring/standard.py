@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import sparse
 from sklearn.utils.extmath import safe_sparse_dot
 
 from sklearn_lsa.arrays import Indices, Scores
@@ -89,10 +89,10 @@ def _principal_components(X: Any, shares: Scores) -> tuple[Scores, Scores]:
     scale = np.sqrt(shares)[:, np.newaxis]
     if X.shape[1] < X.shape[0]:
         rows = scale * ((X.toarray() if sparse.issparse(X) else X) - shares @ X)
-        values, axes = linalg.eigh(rows.T @ rows, driver="evd")
+        values, axes = np.linalg.eigh(rows.T @ rows)
         return rows @ axes, values.clip(0)
     gram = safe_sparse_dot(X, X.T, dense_output=True)
     gram -= shares @ gram
     gram -= (gram @ shares)[:, np.newaxis]
-    values, basis = linalg.eigh(scale * gram * scale.T, driver="evd")
+    values, basis = np.linalg.eigh(scale * gram * scale.T)
     return basis * np.sqrt(values.clip(0)), values.clip(0)

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import linalg
 
 from sklearn_lsa.threads import borrow_blas_threads, thread_map
 
@@ -70,7 +69,8 @@ def largest_eigenpairs(
 
 def dense_eigenpairs(gram: Floats, k: int) -> tuple[Floats, Floats]:
     """Find the ``k`` largest eigenpairs of a symmetric matrix, largest first."""
-    values, vectors = linalg.eigh(gram, driver="evd", check_finite=False)
+    # SciPy's has its own threads, which would compete with NumPy's idle ones.
+    values, vectors = np.linalg.eigh(gram)
     return values[::-1][:k], np.ascontiguousarray(vectors[:, ::-1][:, :k])
 
 
