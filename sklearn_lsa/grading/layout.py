@@ -38,7 +38,7 @@ _TITLE = regex.compile(
 )
 # Joining wrapped lines may have put it at the end of the essay's last line.
 _REFERENCES_TITLE = regex.compile(
-    r"(?:(?m:^)|(?<=\u2029)|(?<=[\p{Term}\"]\ )(?=\p{Lu}))"
+    r"(?:(?m:^)|(?<=\u2029)|(?<=(?:[\p{Term}\"\d]|\b\p{Ll}+)\ )(?=\p{Lu}))"
     r"(?i:works?\ (?:cited|consulted)|(?:sources?|r[eé]f[eé]r[eê]nc(?:e|ia)s?)"
     r"(?:\ (?:used|cited|consulted|list|bibliogr\w+))?|bibliogra\w+|literatur\w*"
     r"|citations?|quellen|参考文献)\ *+(?:[:：]|(?=[\n\u2029]))"

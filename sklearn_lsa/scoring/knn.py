@@ -1,4 +1,4 @@
-"""The essay score of Landauer, Laham and Foltz: quality, quantity and a standard."""
+"""Landauer, Laham and Foltz's quality and quantity, and a learned standard essay."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal, Self
@@ -23,7 +23,7 @@ from sklearn_lsa.rating_scale import RatingScale, check_scores, declared_levels
 from sklearn_lsa.rating_scale.calibration import calibrate, choose_knots, split_at_knots
 from sklearn_lsa.rating_scale.inference import falls_with_length
 from sklearn_lsa.rating_scale.outliers import fit_without_outliers
-from sklearn_lsa.scoring.lengths import essay_lengths, is_one_length
+from sklearn_lsa.scoring.lengths import essay_lengths, have_equal_norms
 from sklearn_lsa.scoring.neighbours import ScoredEssays
 from sklearn_lsa.scoring.standard import StandardEssay
 from sklearn_lsa.text.documents import index_of
@@ -36,9 +36,9 @@ _MIN_CALIBRATION_ESSAYS = 4
 _MIN_STANDARD_ESSAYS = 10
 # Enough for the regressions. Leaving out every essay in turn would take quadratic time.
 _MAX_CALIBRATION_ESSAYS = 2000
-# A training essay is longer than a new one, because it helped to build the space. It
-# also lowered the log-entropy weights of its own words, which cancels this share of
-# that excess when the space has as many dimensions as there are essays.
+# A training essay's vector is longer than a new one's, because it helped to build the
+# space. It also lowered the log-entropy weights of its own words, which cancels this
+# share of that excess when the space has as many dimensions as there are essays.
 _SELF_WEIGHT_DISCOUNT = 1 / 3
 
 
@@ -46,10 +46,11 @@ class KNNEssayScorer(RegressorMixin, BaseEstimator):
     """Score essay vectors by their nearest scored essays, length and a standard essay.
 
     *Quality* is the cosine-weighted mean score of the nearest scored essays.
-    *Quantity* is the vector's length. *Standard* is its similarity to a standard essay,
-    which is learned from the scores. A regression with non-negative slopes joins the
-    three, each measured without the essay's own score. A zero vector, such as an empty
-    essay's, gets the worst score.
+    *Quantity* is the vector's length. *Standard* is its likeness to a standard essay:
+    the score that a ridge regression predicts from its direction and length. A last
+    regression joins the three, each measured without the essay's own score. Its slopes
+    are never negative, unless marks fall with length. A zero vector, such as an empty
+    essay's, gets the worst score, or an error if the scale's direction is unknown.
 
     Parameters
     ----------
@@ -64,7 +65,7 @@ class KNNEssayScorer(RegressorMixin, BaseEstimator):
     rescale : bool, default=True
         Give predictions the raters' spread, which regression alone shrinks. From 300
         essays on, also let each measure's line bend, as a word more is worth less to
-        a long essay than to a short one. False is the paper's plain regression.
+        a long essay than to a short one. False is a plain regression.
     score_range : (float, float), default=None
         The lowest and highest prediction; by default, those of the training scores.
     standard : bool, default=True
@@ -129,7 +130,7 @@ class KNNEssayScorer(RegressorMixin, BaseEstimator):
             Essay vectors.
         y : array-like of shape (n_essays,)
             Their scores. Any that are far from what their essays earn, such as zeros
-            for late work, are left out with a warning.
+            for late work, are left out with a warning. Up to 2,000 essays are checked.
         sample_weight : array-like of shape (n_essays,), default=None
             Small whole numbers that include 1 count as repeats of an essay. Other
             weights scale its vote as a neighbour, and its part in the regression.
@@ -153,12 +154,13 @@ class KNNEssayScorer(RegressorMixin, BaseEstimator):
             )
             marks = self.scale_.to_numbers(y)
         marks = check_scores(marks, n_essays=len(weights))
+        # Called for scikit-learn's warning about a column of scores.
         column_or_1d(marks.reshape(np.asarray(y).shape), warn=True)
         # An essay of no weight is as good as absent, so it cannot shape the scale.
         marks[weights == 0] = np.nan
         lengths = essay_lengths(vectors, weights)
 
-        def fit(left_out: Mask) -> Scores:
+        def fit_excluding(left_out: Mask) -> Scores:
             kept = np.where(left_out[:, 0], np.nan, marks)
             if levels is None:
                 self.scale_ = RatingScale.infer(
@@ -171,7 +173,7 @@ class KNNEssayScorer(RegressorMixin, BaseEstimator):
         is_named = levels is not None and self.scale_.names is not None
         prompts = [] if is_named else [np.arange(len(marks))]
         fit_without_outliers(
-            fit, marks[:, np.newaxis], row_norms(vectors), prompts, ["y"]
+            fit_excluding, marks[:, np.newaxis], row_norms(vectors), prompts, ["y"]
         )
         return self
 
@@ -301,7 +303,7 @@ class KNNEssayScorer(RegressorMixin, BaseEstimator):
             raise ValueError(
                 "Every row of X is zero: no training essay has a known word."
             )
-        self.length_ = None if is_one_length(norms) else self.length
+        self.length_ = None if have_equal_norms(norms) else self.length
         is_falling = lengths is not None and falls_with_length(scores, lengths[rows])
         self._length_sign = -1 if is_falling else 1
 
@@ -319,10 +321,10 @@ class KNNEssayScorer(RegressorMixin, BaseEstimator):
         quantity = self._quantity(vectors, self_weight=n_copies * (1 - discount))
         measures, self._standard = [self._or_worst(quality), quantity], None
         if self.standard and len(set(copies)) >= _MIN_STANDARD_ESSAYS:
-            self._standard = StandardEssay()
-            lengths = self._divisors(vectors, quantity)
+            self._standard = StandardEssay(uses_length=self.length_ is not None)
+            divisors = self._divisors(vectors, quantity)
             measures.append(
-                self._standard.fit_predict(vectors, lengths, scores, weights, copies)
+                self._standard.fit_predict(vectors, divisors, scores, weights, copies)
             )
         self._calibrate(
             np.transpose(measures), scores, weights, np.isfinite(quality).sum()
@@ -382,7 +384,7 @@ class KNNEssayScorer(RegressorMixin, BaseEstimator):
         return np.where(np.isnan(quality), self.score_range_[0], quality)
 
     def _divisors(self, vectors: Any, quantity: Scores) -> Scores:
-        return np.sign(row_norms(vectors)) * (quantity if self.length_ else 1)
+        return quantity if self.length_ else row_norms(vectors)
 
     def _quantity(self, vectors: Any, self_weight: Any = None) -> Scores:
         if self.length_ is None:

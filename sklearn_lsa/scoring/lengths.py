@@ -14,7 +14,7 @@ _MIN_NORM_VARIATION = 0.1
 _MIN_NORM_CORRELATION = 0.85
 
 
-def is_one_length(lengths: Scores) -> bool:
+def have_equal_norms(lengths: Scores) -> bool:
     """Tell if all vectors but those of empty essays were normalised."""
     written = lengths[lengths > 0]
     return not written.size or bool(np.ptp(written) <= 1e-5 * written.max())

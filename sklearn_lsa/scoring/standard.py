@@ -23,6 +23,9 @@ class StandardEssay:
     ``RidgeCV`` does the same by an SVD, which would double the time of a whole fit.
     """
 
+    def __init__(self, uses_length: bool = True) -> None:
+        self.uses_length = uses_length
+
     def fit_predict(
         self,
         vectors: Any,
@@ -47,7 +50,7 @@ class StandardEssay:
         )
         variances = (shares @ directions**2 - (shares @ directions) ** 2).clip(0)
         spread = np.sqrt(shares @ (roots - shares @ roots) ** 2)
-        varies = spread > _ROUNDING_ERROR * roots.max()
+        varies = self.uses_length and spread > _ROUNDING_ERROR * roots.max()
         self.length_scale = (
             _LENGTH_SPREAD * variances.max() ** 0.5 / spread if varies else 0.0
         )
@@ -69,7 +72,7 @@ class StandardEssay:
         return (y - errors[:, best] / scale)[copies]
 
     def predict(self, vectors: Any, lengths: Scores) -> Scores:
-        """Return each essay's similarity to the standard, in points of the scale."""
+        """Return the score that each essay's direction and length predict."""
         return self._design(vectors, lengths) @ self.coef + self.intercept
 
     def _design(self, vectors: Any, lengths: Scores) -> Any:

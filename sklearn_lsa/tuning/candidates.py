@@ -54,7 +54,7 @@ def group_points(estimator: Any, param_grid: Any) -> tuple[list[SpaceGroup], str
             model = configure(estimator, point)
             spaces = list(find_spaces(model))
             if any(space.frozen_param == "" for space in spaces):
-                raise ValueError("Put the frozen space in a pipeline that is not.")
+                raise ValueError("Put the frozen space in an unfrozen Pipeline.")
             prefixes |= {space.prefix for space in spaces}
             head = up_to_space(model)
             later = model.steps[len(head) :] if isinstance(head, Pipeline) else []

@@ -60,7 +60,7 @@ class DimensionSearchCV(GridSearchCV):
         Fit the best candidate on all rows. With several scorers, the name of the one
         that decides. A callable takes ``cv_results_`` and returns ``best_index_``.
     verbose : bool, default=False
-        Show a progress bar.
+        Show a progress bar while each fold's space is fitted.
     pre_dispatch : int or str, default="2*n_jobs"
         How many fits are handed to joblib at a time.
     error_score : "raise" or float, default="raise"

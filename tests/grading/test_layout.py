@@ -140,3 +140,10 @@ def test_prose_after_the_references_still_counts():
 )
 def test_what_may_be_the_answer_is_kept(text):
     assert split_layout(text) == ([], text, [], [])
+
+
+def test_references_are_found_when_their_title_has_joined_an_unfinished_sentence():
+    essay = "Libraries should keep every book because readers can choose. " * 5
+    cited = 'Author, Any. "An Article." A Journal, vol. 3, 2019, pp. 4-9.'
+    layout = split_layout(f"{essay}So keep them Works Cited\n{cited}")
+    assert layout.body.strip() == f"{essay}So keep them"

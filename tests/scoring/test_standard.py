@@ -56,3 +56,9 @@ def test_components_show_the_measures_in_use(heart):
     )
     assert three.drop(columns="standard").equals(two)
     assert three["standard"].corr(two["quality"]) > 0.7
+
+
+def test_without_length_a_longer_vector_earns_nothing(heart):
+    vectors = LSAVectorizer(20).fit_transform(heart.essays)
+    scorer = KNNEssayScorer(length=None).fit(vectors[:100], heart.scores[:100])
+    assert_allclose(scorer.predict(10 * vectors[100:]), scorer.predict(vectors[100:]))
