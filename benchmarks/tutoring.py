@@ -15,7 +15,7 @@ from harness import read, seconds, show
 from sklearn.frozen import FrozenEstimator
 from sklearn.preprocessing import normalize
 
-from sklearn_lsa import LSAVectorizer, SpanCoverage
+from sklearn_lsa import LSAVectorizer, PretrainedJudge, SpanCoverage
 from sklearn_lsa.text.sentences import split_sentences
 from sklearn_lsa.text.words import split_words
 
@@ -40,9 +40,9 @@ class Question(NamedTuple):
     expectations: list[list[str]]
     answers: pd.DataFrame
 
-    def model(self):
-        """Fit the default on the answers, without their scores."""
-        model = SpanCoverage(self.expectations, question=self.text)
+    def model(self, **options):
+        """Fit on the answers, without their scores."""
+        model = SpanCoverage(self.expectations, question=self.text, **options)
         return model.fit(self.answers["text"])
 
 
@@ -79,6 +79,12 @@ def rubric_questions(name):
         )
 
 
+def paragraph_questions(name):
+    """Yield the same for a set whose references are paragraphs."""
+    for _, rows in read(f"answers/{name}.csv.gz").groupby("prompt"):
+        yield None, [[rows["reference"].iloc[0]]], rows
+
+
 def questions(source, names):
     """Yield the questions whose scores vary; every other one is for development."""
     for name in names:
@@ -106,6 +112,10 @@ def textbook_space():
     )
 
 
+def space_of(expected, answers):
+    return SpanCoverage(expected, unit="sentence").fit(answers).vectorizer_
+
+
 def word_overlap(expectations, answers):
     wanted = [[set(split_words(text)) for text in each] for each in expectations]
     said = [set(split_words(text)) for text in answers]
@@ -118,20 +128,20 @@ def word_overlap(expectations, answers):
 
 
 def accuracy():
-    rows, marks = [], []
+    rows, marks, textbook = [], [], textbook_space()
     for question in [
         *questions(rubric_questions, ["asap_sas", "mohler", "scientsbank"]),
         *questions(labelled_questions, ["dt_grade", "beetle", "arabic"]),
+        *questions(paragraph_questions, ["stita", "cunlp"]),
     ]:
         answers, scores = question.answers["text"], question.answers["score"]
         model, firsts = question.model(), [each[0] for each in question.expectations]
-        space = FrozenEstimator(model.vectorizer_)
         measures = {
             "overlap": word_overlap(question.expectations, answers),
-            "sentence span": SpanCoverage(firsts, space, unit="sentence")
-            .fit()
-            .transform(answers),
-            "first reference": SpanCoverage(firsts, space).fit_transform(answers),
+            "sentence span": SpanCoverage(firsts, unit="sentence").fit_transform(
+                answers
+            ),
+            "with a textbook": question.model(vectorizer=textbook).transform(answers),
             "default": model.transform(answers),
         }
         keys = {"set": question.set, "half": question.half}
@@ -198,6 +208,29 @@ def feedback():
     show_by_half("The question pasted back", pasted)
 
 
+def judge():
+    """Needs the extra ``pretrained``, and so runs only when it is named."""
+    rows = []
+    for question in questions(labelled_questions, FEEDBACK_SETS):
+        answers = question.answers.query(
+            "label in ['correct', 'incorrect', 'contradictory']"
+        )
+        answers = answers.sample(frac=1, random_state=1)[:15]
+        table = {
+            "set": question.set,
+            "half": question.half,
+            "right": answers["label"] == "correct",
+        }
+        for name, chosen in ("without", None), ("with", PretrainedJudge()):
+            table[name] = (
+                question.model(judge=chosen).transform(answers["text"])[:, 0] >= 0.6
+            )
+        rows.append(pd.DataFrame(table))
+    table = pd.concat(rows)
+    show_by_half("Correct answers that are covered", table[table["right"]])
+    show_by_half("Wrong answers that are covered", table[~table["right"]])
+
+
 def rambling():
     passages = read("corpora/openstax_passages.csv.gz")
     texts = passages[passages["book"].isin(UNRELATED_BOOKS)]["text"]
@@ -213,7 +246,7 @@ def rambling():
     textbook, rows = textbook_space(), []
     for _, answers in read("answers/dt_grade.csv.gz").groupby("prompt"):
         expected = [first_reference(answers["reference"].iloc[0])]
-        own = FrozenEstimator(SpanCoverage(expected).fit(answers["text"]).vectorizer_)
+        own = FrozenEstimator(space_of(expected, answers["text"]))
         for name, options in settings.items():
             for trained_on, space in [("answers", own), ("physics", textbook)]:
                 model = SpanCoverage(expected, space, **options).fit()
@@ -257,7 +290,8 @@ def plain_loop(vectorizer, expectations, answers):
 
 def time_transform(expected, answers):
     model = SpanCoverage(expected).fit(answers)
-    loop = seconds(lambda: plain_loop(model.vectorizer_, expected, answers), 2)
+    space = space_of(expected, answers)
+    loop = seconds(lambda: plain_loop(space, expected, answers), 2)
     default = seconds(lambda: model.transform(answers))
     return {
         "answers": len(answers),
@@ -297,9 +331,8 @@ def speed():
     expected, answers = prompts[-1]
     sentences = [sentence for text in answers for sentence in split_sentences(text)]
     turns = np.random.default_rng(0).choice(sentences, 3000).tolist()
-    space = FrozenEstimator(SpanCoverage(expected).fit(answers).vectorizer_)
     rows = {
-        unit: time_turns(SpanCoverage(expected, space, unit=unit).fit(), turns)
+        unit: time_turns(SpanCoverage(expected[:5], unit=unit).fit(answers), turns)
         for unit in ("auto", "sentence")
     }
     show("Turns on the topic", pd.DataFrame(rows).T)
@@ -307,9 +340,10 @@ def speed():
 
 if __name__ == "__main__":
     parts = {
-        part.__name__: part for part in (accuracy, feedback, rambling, pumpkin, speed)
+        part.__name__: part
+        for part in (accuracy, feedback, rambling, pumpkin, speed, judge)
     }
     if not set(sys.argv[1:]) <= set(parts):
         sys.exit(f"The parts are: {', '.join(parts)}.")
-    for name in sys.argv[1:] or parts:
+    for name in sys.argv[1:] or list(parts)[:-1]:
         parts[name]()

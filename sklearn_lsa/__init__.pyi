@@ -1,6 +1,7 @@
 from . import datasets as datasets
 from . import metrics as metrics
 from .embedding.pretrained import PretrainedEncoder as PretrainedEncoder
+from .embedding.pretrained import PretrainedJudge as PretrainedJudge
 from .grading.feedback.explanation import Explanation as Explanation
 from .grading.feedback.student import Feedback as Feedback
 from .grading.grader import EssayGrader as EssayGrader

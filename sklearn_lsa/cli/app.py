@@ -173,6 +173,7 @@ def score(**arguments: Any) -> None:
 @_option("--rubric", "FILE", "A point on each line or row.", type=Path, required=True)
 @_output("The .xlsx or .csv to write.")
 @_group(_feedback, _reading_options, _prompt_options, _space)
+@click.option("--judge", is_flag=True, help="Ask a pretrained model too (English).")
 def check(**arguments: Any) -> None:
     """Find a rubric's points in each answer, without grades.
 

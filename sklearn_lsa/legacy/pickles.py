@@ -12,6 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from joblib.numpy_pickle import NumpyUnpickler
 
 import sklearn_lsa
@@ -115,6 +116,9 @@ class _Wordings(estimators_0_1.Old):
         new = object.__new__(Wordings)
         vars(new).update(vars(self))
         new.find_stems()  # 0.2.0 had another stemmer
+        new.terms.is_lone_negator = np.ones_like(new.terms.is_content)
+        new.find_details()
+        new.meaning *= 0.15  # a related word earned about this share of today's credit
         return new
 
 

@@ -2,7 +2,6 @@
 
 import tomllib
 from collections import Counter
-from decimal import Decimal
 from functools import cache
 from importlib.resources import files
 from itertools import chain
@@ -10,9 +9,11 @@ from typing import Any
 
 import regex
 
+from sklearn_lsa.matching.quantities import has_other_unit, number_in
 from sklearn_lsa.text.word_forms import is_function_word, stem
 from sklearn_lsa.text.words import normalize, split_words
 
+QUESTION_MARKS = ("?", "？", "؟")
 # One word proves little: "die" is also a German article.
 _MIN_FUNCTION_WORDS = 2
 # A word in this share of the texts tells which language they are in.
@@ -23,8 +24,6 @@ _MAX_TEXTS = 200
 _NEGATING_PREFIXES = ("un", "non", "dis")
 # Shorter rests are mostly accidents, as in "unless" and "display".
 _MIN_NEGATED_LETTERS = 5
-_NUMBER = regex.compile(r"-?(?:\d*[.,])?\d+")
-_THOUSANDS_COMMA = regex.compile(r"(?<=^-?[1-9]\d{0,2}(?:,\d{3})*),(?=\d{3}\b)")
 _NUMBER_WORDS = "zero one two three four five six seven eight nine ten".split()  # noqa: SIM905
 # "Bulb A" and "A is larger" name a thing.
 _A_AS_NAME = regex.compile(r"\p{Ll},? A\b|\bA (?:is|has|and|[<>=])")
@@ -75,8 +74,8 @@ class Language:
     def asks(self, turn: str) -> bool:
         """Tell if a turn is a question, or holds a phrase such as "I don't know"."""
         words = f" {' '.join(split_words(turn))} "
-        return turn.rstrip().endswith(("?", "？", "؟")) or any(
-            f" {' '.join(phrase)} " in words for phrase in self.requests
+        return turn.rstrip().endswith(QUESTION_MARKS) or any(
+            f" {' '.join(phrase)} " in words for phrase in [*self.requests, *doubts()]
         )
 
 
@@ -87,6 +86,12 @@ def _words(kind: str) -> set[str]:
 @cache
 def _phrases(kind: str) -> list[list[str]]:
     return [split_words(phrase.replace("_", " ")) for phrase in sorted(_words(kind))]
+
+
+@cache
+def doubts() -> list[list[str]]:
+    """List the phrases, such as "not sure if", after which nothing is claimed."""
+    return [[*p, word] for p in _phrases("doubts") for word in _words("whether")]
 
 
 @cache
@@ -114,11 +119,11 @@ def analyze(word: str) -> tuple[str, int, bool]:
     """
     if word in _NUMBER_WORDS:
         word = str(_NUMBER_WORDS.index(word))
-    if not word.isalpha() and _NUMBER.fullmatch(
-        digits := _THOUSANDS_COMMA.sub("", word)
-    ):
-        number = Decimal(digits.replace(",", ".")).normalize()
-        return f"#{abs(number)}", -1 if number < 0 else 1, False
+    if not word.isalpha():
+        if has_other_unit(word):
+            return f"#{word}", 1, False
+        if (number := number_in(word)) is not None:
+            return f"#{abs(number)}", -1 if number < 0 else 1, False
     root = stem(word, "english")
     if root in _opposites():
         return _opposites()[root]

@@ -17,13 +17,15 @@ from sklearn_lsa.text.batches import batch_by_size
 # The coverage that a denial or a misconception must reach to be reported.
 _MIN_DENIAL = 0.5
 _MIN_MISCONCEPTION = 0.6
+# A wording with more content words is a paragraph, which is never denied as a whole.
+_MAX_DENIED_WORDS = 40
 # Two points can be confused if saying one covers this much of the other.
 _MIN_CONFUSABLE = 0.3
 # A denial also holds for the other wordings, if it lacks under half of what they lack.
 _MAX_SHORTFALL_RATIO = 0.5
 # Coverage added for each word of a wording, too little to do more than break a tie.
 _TIE_BREAK = 1e-6
-_MAX_BATCH_CHARACTERS = 500_000
+_MAX_BATCH_CHARACTERS = 4_000_000
 _MAX_BATCH_CHARACTERS_TIMES_TERMS = 100_000_000
 
 
@@ -42,6 +44,15 @@ class Reading:
     #: Each turn's coverage of each wording, and of the misconceptions that it voices.
     said: Floats
     mistaken: Floats
+
+    def claims(self, n_answers: int) -> list[str]:
+        """Return each answer without the sentences that only ask, doubt or paste."""
+        tokens, found = self.tokens, [list[str]() for _ in range(n_answers)]
+        for sentence, token in zip(
+            *np.unique(tokens.sentence, return_index=True), strict=True
+        ):
+            found[self.answers[tokens.turn[token]]].append(tokens.sentences[sentence])
+        return list(map(" ".join, found))
 
 
 class Matcher:
@@ -72,8 +83,11 @@ class Matcher:
     def read(self, answers: Sequence[list[str]], n_unrelated: int = 0) -> Reading:
         """Read lists of turns that follow ``n_unrelated`` unrelated words."""
         wordings, owners = self.wordings, owners_of(answers)
-        tokens = Tokens(list(chain(*answers)), wordings.language, wordings.ignored)
+        tokens = wordings.tokenize(list(chain(*answers)))
         similarity, is_opposite, is_other_number = wordings.compare(tokens.words)
+        # "Does not act horizontally" agrees with "acts vertically".
+        is_same = (similarity == 1) & ~is_opposite
+        tokens.negate_past_verb(is_opposite.any(axis=1) & ~is_same.any(axis=1))
         forms = (similarity >= MIN_SAME_WORD) & ~is_opposite & ~is_other_number
         matches = Matches.find(wordings, tokens, owners, similarity, forms, n_unrelated)
         pairs = tokens.ids[matches.token], wordings.terms.ids[matches.term]
@@ -84,6 +98,9 @@ class Matcher:
             matches.cover(wordings, credits * rows, tokens.turn, len(owners))
             for rows in (n_near == 0, n_near == 1, n_near > 0)
         )
+        # Among the many statements of a paragraph, some conflict by chance.
+        denied[:, wordings.window > _MAX_DENIED_WORDS] = 0
+        doubtful[:, wordings.window > _MAX_DENIED_WORDS] = 0
         # A conflict in passing costs only its own word, and a denial all around it.
         cells = tokens.turn[matches.token], wordings.terms.turn[matches.term]
         is_lost = (n_near > 0) & (conflicts | (doubtful >= _MIN_DENIAL)[cells])

@@ -65,7 +65,10 @@ class Matches:
         order = term.astype(small).argsort(kind="stable")
         term, token = term[order], token[order]
         values = similarity[tokens.ids[token], wordings.terms.ids[term]]
-        return cls(term, position[token], token, unrelated[token], values)
+        matches = cls(term, position[token], token, unrelated[token], values)
+        # A bare "No." answers a question; it is not the "no" of "no force acts".
+        is_lone = tokens.is_lone_negator[token] & ~wordings.terms.is_lone_negator[term]
+        return matches[~is_lone] if is_lone.any() else matches
 
     def __getitem__(self, rows: NDArray[Any]) -> "Matches":
         return Matches(*(column[rows] for column in vars(self).values()))

@@ -1,13 +1,13 @@
 """Read turns into words, and find what is negated and what is compared."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from itertools import chain, groupby
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sklearn_lsa.matching.language import Language
+from sklearn_lsa.matching.language import QUESTION_MARKS, Language, doubts
 from sklearn_lsa.text.sentences import split_sentences
 from sklearn_lsa.text.tally import read_clean_words
 
@@ -35,7 +35,9 @@ def split_statements(text: str) -> list[str]:
 class Tokens:
     """The words of several turns in reading order, less the ``ignored`` phrases.
 
-    Punctuation only bounds what a negation or a comparison applies to.
+    Each sentence is first passed through ``restate``. With ``claims_only``, questions
+    and doubts are left out too. Other punctuation only bounds what a negation or a
+    comparison applies to.
 
     Attributes
     ----------
@@ -48,26 +50,38 @@ class Tokens:
     is_negated, is_quantified, follows_negated_verb : ndarray of bool
         Whether a negator applies to the token; whether that is "no" or "without"; and
         whether any other negator applies to the content token before it.
+    is_lone_negator : ndarray of bool
+        Whether the token is a negator with nothing in its clause to negate, as "No."
     side : ndarray
         -1 up to and 1 after the "than" or "<" of a sentence that has one; else 0.
     """
 
     def __init__(
-        self, turns: list[str], language: Language, ignored: Iterable[list[str]]
+        self,
+        turns: list[str],
+        language: Language,
+        ignored: Iterable[list[str]],
+        restate: Callable[[str], str],
+        claims_only: bool = False,
     ) -> None:
         by_turn = list(map(split_statements, turns))
         self.sentences = list(chain.from_iterable(by_turn))
-        by_sentence = list(map(_CLAUSE_END.split, self.sentences))
-        found = read_clean_words(list(chain.from_iterable(by_sentence)))
+        by_sentence = list(map(_CLAUSE_END.split, map(restate, self.sentences)))
+        clauses = list(chain.from_iterable(by_sentence))
+        found = read_clean_words(clauses)
         clause = found.owners()
         sentence = owners_of(by_sentence)[clause]
         turn = owners_of(by_turn)[sentence]
 
         self.words, self.ids = found.words, found.ids
         kept = ~self._find_phrases(ignored, turn)
+        if claims_only:
+            kept &= ~self._find_doubts(clauses, clause)
         self.ids, self.sentence, self.turn = self.ids[kept], sentence[kept], turn[kept]
         self.is_content = ~self._among(language.function_words | language.negators)
         self._find_negations(language, clause[kept])
+        n_content = np.bincount(clause[kept], self.is_content)[clause[kept]]
+        self.is_lone_negator = self._among(language.negators) & (n_content == 0)
 
         pivots = np.flatnonzero(self._among(language.pivots))
         n_pivots = np.bincount(self.sentence[pivots], minlength=len(self.sentences))
@@ -79,6 +93,14 @@ class Tokens:
     def is_unrelated(self, forms: Flags) -> Flags:
         """Tell which content tokens have nothing in their word's row of ``forms``."""
         return self.is_content & (forms.sum(axis=1) == 0)[self.ids]
+
+    def negate_past_verb(self, words: Flags) -> None:
+        """Move a negation from its verb to any of ``words`` that follows the verb."""
+        content = np.flatnonzero(self.is_content)
+        rows = np.flatnonzero((self.follows_negated_verb & words[self.ids])[content])
+        self.is_negated[content[rows - 1]] = False
+        self.follows_negated_verb[content[rows]] = False
+        self.is_negated[content[rows]] = True
 
     def _among(self, words: Collection[str]) -> Flags:
         return np.fromiter(map(words.__contains__, self.words), bool)[self.ids]
@@ -95,6 +117,12 @@ class Tokens:
                 starts = starts[group[starts] == group[starts + len(phrase) - 1]]
                 inside[starts[:, None] + np.arange(len(phrase))] = True
         return inside
+
+    def _find_doubts(self, clauses: list[str], clause: Indices) -> Flags:
+        """Mark the tokens of questions, and those from "I don't know if" onwards."""
+        asks = np.array([text.endswith(QUESTION_MARKS) for text in clauses], bool)
+        doubted = np.where(self._find_phrases(doubts(), clause), clause, -1)
+        return asks[clause] | (np.maximum.accumulate(doubted) == clause)
 
     def _find_negations(self, language: Language, clause: Indices) -> None:
         in_idiom = self._find_phrases(language.idioms, self.turn)

@@ -51,6 +51,8 @@ def one_each(words: list[str]) -> WordSequences:
 
 def word_vectors(vectorizer: Any, words: list[str]) -> Any:
     """Return the vectorizer's unit vector of each word, without splitting it again."""
+    if vectorizer is None:
+        return np.zeros((len(words), 0))
     return unit_vectors(vectorizer, TokenizedTexts(words, one_each(words)))
 
 

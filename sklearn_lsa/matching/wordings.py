@@ -6,7 +6,9 @@ import numpy as np
 from scipy.special import expit, logit
 from sklearn.utils.extmath import safe_sparse_dot
 
-from sklearn_lsa.matching.language import Language, analyze
+from sklearn_lsa.matching.language import QUESTION_MARKS, Language, analyze
+from sklearn_lsa.matching.quantities import Quantities, space_units
+from sklearn_lsa.matching.required import RequiredTerms
 from sklearn_lsa.matching.tokens import (
     Flags,
     Indices,
@@ -27,8 +29,6 @@ _DEFAULT_THRESHOLD = 0.6
 _TYPICAL_SHARE, _TYPICAL_TERMS = 0.44, 5
 _LENIENCY = 0.2
 _STEEPNESS = 1.1
-# Similarity is 1 from this far along the way from the gate to a cosine of 1.
-_FULL_SIMILARITY = 0.88
 _FUNCTION_WORD_WEIGHT = 0.16
 _QUESTION_WORD_WEIGHT = 0.06
 # Longer words are rarer, and so more telling, up to this many letters.
@@ -38,6 +38,10 @@ _LENGTH_EXPONENT = 0.2
 _MIN_CONTENT_LETTERS = 4
 # Favours the words on which the wordings of one expectation agree.
 _AGREEMENT_EXPONENT = 0.6
+# Two words are related from this cosine in a space on. With the default ``meaning``,
+# their similarity then rises to 1 at a cosine of 1.
+_MIN_RELATED = 0.5
+_DEFAULT_MEANING = 0.25
 # The alphabets before Hebrew in Unicode inflect at the end of a word, so words that
 # start differently are seldom forms of one word.
 _LAST_SUFFIXING_LETTER = "\u058f"
@@ -68,13 +72,14 @@ class Wordings:
         self.texts = [text for wordings in points for text in wordings]
         # A phrase that the rubric itself uses has to count.
         own = " | ".join(f" {' '.join(split_words(text))} " for text in self.texts)
-        pasted = map(split_words, [question, *split_statements(question)])
+        asked = Quantities(self.texts).restate(question)
+        pasted = map(split_words, [asked, *split_statements(asked)])
         self.ignored = [
             phrase
             for phrase in [*pasted, *language.requests]
             if phrase and f" {' '.join(phrase)} " not in own
         ]
-        self.terms = terms = Tokens(self.texts, language, [])
+        self.terms = terms = Tokens(self.texts, language, [], space_units)
         self.wording = terms.turn
         self.starts = terms.turn.searchsorted(np.arange(len(self.texts)))
         columns = NgramColumns()
@@ -94,9 +99,22 @@ class Wordings:
         sizes = np.bincount(self.wording[content], minlength=len(self.texts))
         #: How many content words on either side of a match count as its context.
         self.window = np.maximum(sizes, _MIN_WINDOW)
-        self._weigh(split_words(question))
+        self._weigh(split_words(asked))
         n_effective = 1 / np.bincount(self.wording, self.weights**2)
         self._needed = _TYPICAL_SHARE * (_TYPICAL_TERMS / n_effective) ** _LENIENCY
+        self.find_details()
+
+    def find_details(self) -> None:
+        """Find the rubric's quantities, and the terms that an answer must have."""
+        self.quantities = Quantities(self.texts)
+        self._required = RequiredTerms(self.terms, self.point, self.is_given)
+
+    def tokenize(self, turns: list[str]) -> Tokens:
+        """Read what students claim. Questions count only if the rubric asks some."""
+        claims_only = not any(text.endswith(QUESTION_MARKS) for text in self.texts)
+        return Tokens(
+            turns, self.language, self.ignored, self.quantities.restate, claims_only
+        )
 
     def find_stems(self) -> None:
         """Describe the rubric's words by their stems."""
@@ -115,11 +133,13 @@ class Wordings:
         own_stem, own_sign, own_start, own_kind, own_is_content = self._features
         cosines = (spell(words, self._columns) @ self._spellings).toarray()
         cosines[(start != own_start) & (own_start != 0)] *= _OTHER_START_FACTOR
+        similarity = (cosines - self.gate) / (1 - self.gate)
         vectors = word_vectors(self.vectorizer, words)
         semantic = safe_sparse_dot(vectors, self._vectors.T, dense_output=True)
+        floor = max(_MIN_RELATED, self.gate)
+        related = self.meaning / _DEFAULT_MEANING * (semantic - floor) / (1 - floor)
         # The words of one wording are close in a small space, but no synonyms.
-        cosines += (self.meaning * (stem < 0)) * semantic.clip(0) * (1 - cosines)
-        similarity = (cosines - self.gate) / (_FULL_SIMILARITY * (1 - self.gate))
+        similarity = np.maximum(similarity, related * (stem < 0))
         similarity = similarity.clip(0, 1) * (is_content & own_is_content)
         same, alike = stem == own_stem, (kind == own_kind) & (kind >= 0)
         similarity[same | alike] = 1
@@ -129,7 +149,8 @@ class Wordings:
         """Turn the credits of terms into the coverage of each wording."""
         shares = np.add.reduceat(credits * self.weights, self.starts, axis=-1)
         log_odds = logit(coverage_from(shares) ** 2) - logit(self._needed)
-        return expit(_STEEPNESS * log_odds + logit(_DEFAULT_THRESHOLD))
+        coverage = expit(_STEEPNESS * log_odds + logit(_DEFAULT_THRESHOLD))
+        return self._required.discount(coverage, credits)
 
     def _describe(self, words: list[str]) -> Indices:
         """Return rows of stem, sign, first two letters, kind and is content."""

@@ -1,6 +1,7 @@
 """How much of each expectation an answer covers."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any, Self, get_args
 
 import numpy as np
@@ -29,9 +30,11 @@ from sklearn_lsa.tutoring.encoders import (
     Unit,
     VectorEncoder,
     check_vectors,
-    is_skip,
+    is_record,
 )
 from sklearn_lsa.tutoring.evidence import check_rubric
+from sklearn_lsa.tutoring.instructions import alternatives_in
+from sklearn_lsa.tutoring.judging import Judge
 from sklearn_lsa.tutoring.rubric import Rubric
 
 
@@ -53,12 +56,13 @@ class SpanCoverage(
     ----------
     expectations : list, or array-like of shape (n_expectations, n_dimensions)
         The points that a full answer makes. Each is a string, or a list of alternative
-        wordings of which the best counts.
+        wordings of which the best counts. "The student should mention A OR B" is read
+        as the wordings A and B.
     vectorizer : transformer, "passthrough" or None, default=None
-        Gives texts their meaning. None, which is LSA, or an unfitted transformer is
-        fitted on the answers and the expectations. A ``FrozenEstimator``, a function
-        of a list of texts or a model with ``encode`` is used as it is. With
-        "passthrough", expectations and turns are vectors.
+        Gives credit for related words. An unfitted transformer is fitted on the answers
+        and the expectations. A ``FrozenEstimator``, a function of a list of texts or a
+        model with ``encode`` is used as it is. None fits LSA for the paper's span, and
+        otherwise nothing. With "passthrough", expectations and turns are vectors.
     positive : bool, default=True
         Only add contributions together, never subtract one from another. False is
         the paper's plain span of sentences, which has no gate and is easy to fool.
@@ -80,11 +84,17 @@ class SpanCoverage(
     gate : float, default=0.15
         A contribution counts only if its cosine with a sentence or word of the
         expectation reaches this, which keeps rambling from adding up. 0 opens it.
+    judge : callable, default=None
+        A second opinion, such as ``PretrainedJudge()``. It takes a list of (answer,
+        expectation) pairs, and gives the chance that each answer says its expectation.
+        A chance above 0.5 raises coverage, and one below lowers it.
+    hints : list, default=None
+        For each expectation a hint, a list of hints or None, for ``Dialogue.hint``.
 
     Attributes
     ----------
-    vectorizer_ : transformer or "passthrough"
-        The fitted vectorizer.
+    vectorizer_ : transformer, "passthrough" or None
+        The fitted vectorizer, if one is used.
     expectations_ : list of str, or ndarray
         The expectations, in the order of the output columns; the first wording of each.
 
@@ -92,10 +102,14 @@ class SpanCoverage(
     --------
     >>> from sklearn_lsa import SpanCoverage
     >>> model = SpanCoverage(["The heart pumps blood.", "Valves stop backflow."]).fit()
-    >>> model.transform(["I like cats. The heart pumps blood.", "A valve?"]).round(1)
+    >>> model.transform(["I like cats. The heart pumps blood.", "A valve."]).round(1)
     array([[1. , 0. ],
            [0. , 0.4]])
     """
+
+    # Pickles of 0.2.0 lack these.
+    judge: Judge | None = None
+    hints: Any = None
 
     def __init__(
         self,
@@ -109,6 +123,8 @@ class SpanCoverage(
         misconceptions: Any = None,
         meaning: float = 0.25,
         gate: float = 0.15,
+        judge: Judge | None = None,
+        hints: Any = None,
     ) -> None:
         self.expectations = expectations
         self.vectorizer = vectorizer
@@ -119,6 +135,8 @@ class SpanCoverage(
         self.misconceptions = misconceptions
         self.meaning = meaning
         self.gate = gate
+        self.judge = judge
+        self.hints = hints
 
     def fit(self, X: Any = None, y: Any = None) -> Self:
         """Fit the vectorizer, unless it is frozen, and place the expectations.
@@ -223,15 +241,16 @@ class SpanCoverage(
         check_is_fitted(self)
         if isinstance(turns, str) and isinstance(self._rubric.encoder, TextEncoder):
             turns = split_statements(turns)
-        skips = list(filter(is_skip, turns)) if isinstance(turns, list) else []
+        records = list(filter(is_record, turns)) if isinstance(turns, list) else []
         turns = self._rubric.encoder.check_turns(turns, "turns")
         check_turn_count(len(turns))
         threshold = self._checked_threshold(len(self.expectations_))
         dialogue = Dialogue(self._rubric, threshold)
         for turn in turns:
             dialogue._add(turn)
-        for record in skips:
-            dialogue.skip(record["skip"])
+        for record in records:
+            [(action, position)] = record.items()
+            (dialogue.skip if action == "skip" else dialogue.hint)(position)
         return dialogue
 
     def check(self, X: Any) -> pd.DataFrame:
@@ -295,10 +314,13 @@ class SpanCoverage(
         check_choice(self.unit, "unit", get_args(Unit))
         check_number(self.meaning, "meaning", low=0, high=1)
         check_number(self.gate, "gate", low=0, high=0.9)
-        needs_matching = self.question or self.misconceptions is not None
-        if needs_matching and not self._by_matching():
+        if self.judge is not None and not callable(self.judge):
+            raise TypeError(f"judge must be a callable or None, got {self.judge!r}.")
+        extras = self.question or None, self.misconceptions, self.judge
+        if any(each is not None for each in extras) and not self._by_matching():
             raise ValueError(
-                "question and misconceptions need text, unit='auto' and positive=True."
+                "judge, question and misconceptions need text, unit='auto' and "
+                "positive=True."
             )
         if isinstance(self.vectorizer, str) and self.vectorizer != "passthrough":
             raise ValueError(
@@ -323,7 +345,8 @@ class SpanCoverage(
         return np.array(values) if given.ndim else values[0]
 
     def _fit_texts(self, answers: list[str]) -> None:
-        expectations = _check_points(self.expectations, "expectations")
+        written = _check_points(self.expectations, "expectations")
+        expectations = [[*chain(*map(alternatives_in, each))] for each in written]
         if not expectations:
             raise ValueError("expectations is empty. Give at least one.")
         self._checked_threshold(len(expectations))
@@ -331,19 +354,26 @@ class SpanCoverage(
         points = expectations + _check_points(given, "misconceptions")
         asked = "" if self.question is None else check_text(self.question, "question")
         texts = [text for wordings in points for text in wordings]
-        default = self._default_vectorizer()
-        vectorizer = fit_vectorizer(self.vectorizer, answers + texts, default=default)
+        # A space of a class's answers is too small to tell which words are related.
+        vectorizer, meaning = None, 0.0
+        if self.vectorizer is not None or not self._by_matching():
+            default, meaning = self._default_vectorizer(), self.meaning
+            vectorizer = fit_vectorizer(
+                self.vectorizer, answers + texts, default=default
+            )
 
         language = Language("\n".join([*texts, asked]), answers)
-        terms = Wordings(points, asked, language, vectorizer, self.meaning, self.gate)
+        terms = Wordings(points, asked, language, vectorizer, meaning, self.gate)
         matcher, by_matching = Matcher(terms, len(expectations)), self._by_matching()
         unit: Unit = "word" if by_matching or self.unit == "word" else "sentence"
         joined = list(map("\n\n".join, expectations))
-        encoder = TextEncoder(joined, vectorizer, unit, self.meaning)
+        encoder = TextEncoder(joined, vectorizer, unit, meaning)
         self._rubric = Rubric(
             expectations, encoder, self.positive, self.gate, matcher, by_matching
         )
-        self.expectations_: Any = [wordings[0] for wordings in expectations]
+        self._rubric.judge = self.judge
+        self._rubric.hints = _check_hints(self.hints, len(expectations))
+        self.expectations_: Any = [wordings[0] for wordings in written]
         self.vectorizer_ = vectorizer
 
     def _fit_vectors(self, X: Any) -> None:
@@ -370,3 +400,17 @@ def _check_points(points: Any, name: str) -> list[list[str]]:
                 "out or remove it."
             )
     return checked
+
+
+def _check_hints(hints: Any, n_expectations: int) -> list[list[str]]:
+    """Return the hints of each expectation."""
+    rows = [] if hints is None else list(rows_of(hints, "hints"))
+    if hints is not None and (len(rows) != n_expectations or isinstance(hints, dict)):
+        raise ValueError(
+            f"hints must be a list with an entry for each of the {n_expectations} "
+            "expectations. Give None for one without hints."
+        )
+    return [
+        [] if each is None else TextEncoder.check_turns(each, f"Row {row} of hints")
+        for row, each in enumerate(rows)
+    ]

@@ -68,14 +68,16 @@ class Dialogue(VersionedPickleMixin):
             if rubric.matcher and rubric.by_matching
             else GrowingAnswer(rubric)
         )
-        self._is_skipped = np.zeros(len(self.coverage), bool)
+        self._is_skipped = np.zeros(len(rubric.starts), bool)
+        self._hinted: list[int] = []
+        self._judged = np.zeros(len(rubric.targets))
         self._lock = threading.Lock()
 
     def __getstate__(self) -> dict[str, Any]:
         return {**super().__getstate__(), "_lock": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__({**state, "_lock": threading.Lock()})
+        super().__setstate__({"_hinted": [], **state, "_lock": threading.Lock()})
 
     def add(self, turn: Any) -> pd.DataFrame:
         """Take the student's next turn.
@@ -96,7 +98,7 @@ class Dialogue(VersionedPickleMixin):
         )
 
     def hint(self, expectation: int | None = None) -> str:
-        """Write an expectation with blanks for much of what the student has not said.
+        """Give the author's next hint, or else the expectation with blanks.
 
         Parameters
         ----------
@@ -106,7 +108,8 @@ class Dialogue(VersionedPickleMixin):
         Returns
         -------
         hint : str
-            Its closest wording, with so many blanks that repeating it does not cover
+            Each call gives the next of the expectation's ``hints``. After those comes
+            its closest wording, with so many blanks that repeating it does not cover
             it. Empty when the dialogue is done.
         """
         matcher, answer = self._rubric.matcher, self._answer
@@ -114,6 +117,11 @@ class Dialogue(VersionedPickleMixin):
             raise ValueError("hint needs text, not vectorizer='passthrough'.")
         if (position := self._position(expectation)) is None:
             return ""
+        hints = self._rubric.hints[position] if self._rubric.hints else []
+        with self._lock:
+            if (n_given := self._hinted.count(position)) < len(hints):
+                self._hinted.append(position)
+                return hints[n_given]
         if not isinstance(answer, GrowingMatches):
             answer = GrowingMatches(matcher)
             answer.extend("\n\n".join(self._turns))
@@ -149,14 +157,16 @@ class Dialogue(VersionedPickleMixin):
 
     @property
     def turns(self) -> list[Any]:
-        """The turns so far, and any skips, ready for ``json.dumps``."""
+        """The turns so far, and any skips and hints given, ready for ``json.dumps``."""
         skips = np.flatnonzero(self._is_skipped).tolist()
-        return copy.deepcopy(self._turns) + [{"skip": position} for position in skips]
+        records = [{"skip": i} for i in skips] + [{"hint": i} for i in self._hinted]
+        return copy.deepcopy(self._turns) + records
 
     @property
     def coverage(self) -> Floats:
         """The coverage of each expectation, from 0 to 1."""
-        return self._rubric.best(self._answer.coverage)
+        is_judged = self._rubric.judge is not None
+        return self._rubric.best(self._judged if is_judged else self._answer.coverage)
 
     @property
     def covered(self) -> NDArray[np.bool_]:
@@ -218,7 +228,10 @@ class Dialogue(VersionedPickleMixin):
             said = rubric.encoder.encode([turn], self._columns)
             before = self.coverage
             if isinstance(self._answer, GrowingMatches):
+                matched = self._answer.coverage
                 reading = self._answer.extend(turn)
+                if rubric.judge is not None:
+                    self._ask_judge(reading, self._answer.coverage - matched)
             else:
                 self._answer.extend(said)
                 reading = None
@@ -233,11 +246,19 @@ class Dialogue(VersionedPickleMixin):
                 "covered": self.covered,
                 **{name: values[best] for name, values in shares.items()},
             }
-            report.update(self._judge(turn, reading, report, before))
+            report.update(self._feedback(turn, reading, report, before))
             self._reports.append(report)
         return report
 
-    def _judge(
+    def _ask_judge(self, reading: Reading, gain: Floats) -> None:
+        rubric, matched = self._rubric, self._answer.coverage
+        # What the judge took from an earlier turn stays lost, unless it is said again.
+        kept = np.minimum(matched, self.coverage[rubric.owners] + gain)
+        coverage = np.maximum(kept, reading.said[:1, : len(kept)])
+        [judged] = rubric.judged(reading.claims(1), coverage)
+        self._judged = np.maximum(self._judged, judged)
+
+    def _feedback(
         self, turn: Any, reading: Reading | None, report: dict[str, Any], before: Floats
     ) -> dict[str, Any]:
         """Find a turn's mistakes, and choose the feedback for each expectation."""
@@ -250,7 +271,9 @@ class Dialogue(VersionedPickleMixin):
             is_relevant = has_gained | (alone >= MIN_NOTICED)
             denied = matcher.wordings.wording[reading.denials.term]
             contradicted[rubric.owners[denied[matcher.is_expected[denied]]]] = True
-            contradicted &= alone < self.threshold
+            contradicted &= (alone < self.threshold) & ~(
+                is_praised & (rubric.judge is not None)
+            )
             [misconception] = matcher.misconceptions(reading, 1)
             is_empty = not len(reading.tokens.ids)
         else:

@@ -74,7 +74,7 @@ class TextEncoder:
         """Return the turns of one answer; a string is one turn."""
         if isinstance(answer, str | bytes) or not isinstance(answer, Iterable):
             return [check_text(answer, name)]
-        return check_documents(without_skips(answer), name)
+        return check_documents(without_records(answer), name)
 
     @classmethod
     def check_answers(cls, X: Any) -> list[list[str]]:
@@ -102,7 +102,10 @@ class TextEncoder:
     ) -> tuple[Vectors, Vectors]:
         """Return the meaning and the spelling of sentences or words."""
         found = read_words(texts) if self.unit == "sentence" else one_each(texts)
-        words, is_sum = found.words, is_sum_of_words(self.vectorizer)
+        words, is_sum = (
+            found.words,
+            self.vectorizer is None or is_sum_of_words(self.vectorizer),
+        )
         frequencies = np.array([self.frequencies.get(word, 1) for word in words])
         weights = _word_weights(words) / np.sqrt(frequencies)
         parts = [Vectors.of(spell(words, columns)).scale(weights)]
@@ -135,7 +138,7 @@ class VectorEncoder:
 
     def check_turns(self, answer: Any, name: str) -> Floats:
         """Return the turns of one answer; a lone vector is one turn."""
-        turns = check_vectors(without_skips(answer), name)
+        turns = check_vectors(without_records(answer), name)
         if turns.size == 0:
             return np.zeros((0, self.n_dimensions))
         if turns.shape[1] != self.n_dimensions:
@@ -158,14 +161,14 @@ class VectorEncoder:
         return Contributions(found, Vectors.of(rows[firsts]))
 
 
-def is_skip(turn: Any) -> bool:
-    """Tell if an entry of ``Dialogue.turns`` records a skipped expectation."""
-    return isinstance(turn, dict) and turn.keys() == {"skip"}
+def is_record(turn: Any) -> bool:
+    """Tell if an entry of ``Dialogue.turns`` records a skip or a hint."""
+    return isinstance(turn, dict) and turn.keys() in ({"skip"}, {"hint"})
 
 
-def without_skips(turns: Any) -> Any:
+def without_records(turns: Any) -> Any:
     """Return only what the student said."""
-    return [t for t in turns if not is_skip(t)] if isinstance(turns, list) else turns
+    return [t for t in turns if not is_record(t)] if isinstance(turns, list) else turns
 
 
 def check_vectors(vectors: Any, name: str) -> Floats:

@@ -36,7 +36,7 @@ def check_rubric(
 ) -> pd.DataFrame:
     """Build the table of ``SpanCoverage.check``."""
     n_done, tables = 0, []
-    for reading, by_wording in matcher.read_batches(answers):
+    for reading, by_wording in rubric.read(answers):
         size = len(by_wording)
         if not rubric.by_matching:
             by_wording = rubric.cover(answers[n_done : n_done + size])

@@ -1,19 +1,20 @@
 """Expectations as vectors, and their coverage by many answers or by a growing one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sklearn_lsa.matching.matcher import Matcher
+from sklearn_lsa.matching.matcher import Matcher, Reading
 from sklearn_lsa.matching.tokens import Indices, owners_of
 from sklearn_lsa.matching.word_vectors import NgramColumns
 from sklearn_lsa.pickles import VersionedPickleMixin
 from sklearn_lsa.span import Floats, Span, coverage_from
 from sklearn_lsa.text.batches import batch_by_size
 from sklearn_lsa.tutoring.encoders import Contributions, TextEncoder, VectorEncoder
+from sklearn_lsa.tutoring.judging import Judge, second_opinion
 from sklearn_lsa.tutoring.projection import count_negative, passes_gate, project
 from sklearn_lsa.tutoring.vectors import GroupProducts, Vectors
 
@@ -30,6 +31,10 @@ class Rubric(VersionedPickleMixin):
     ``expectations`` are lists of wordings, and each wording is a target. Texts have a
     ``matcher``. It measures coverage if ``by_matching``; otherwise the span does.
     """
+
+    judge: Judge | None = None
+    #: The author's hints for each expectation, if any were given.
+    hints: Sequence[list[str]] = ()
 
     def __init__(
         self,
@@ -85,10 +90,29 @@ class Rubric(VersionedPickleMixin):
         products, cosines = GroupProducts(units, answers), units.products(self.targets)
         return coverage_from(project(products, cosines, admitted, self.positive))
 
+    def judged(self, answers: list[str], coverage: Floats) -> Floats:
+        """Let the judge revise the closest wording of each expectation; 0 the rest."""
+        assert self.judge is not None
+        assert self.matcher is not None
+        closest = self.best_wordings(coverage)
+        texts = np.array(self.matcher.wordings.texts, object)[closest].tolist()
+        revised = np.zeros_like(coverage)
+        values = second_opinion(self.judge, answers, texts, self.best(coverage))
+        np.put_along_axis(revised, closest, values, axis=1)
+        return revised
+
+    def read(self, answers: Sequence[Any]) -> Iterator[tuple[Reading, Floats]]:
+        """Yield each batch's reading by the matcher, and its coverage of wordings."""
+        assert self.matcher is not None
+        for reading, coverage in self.matcher.read_batches(answers):
+            if self.judge is not None:
+                coverage = self.judged(reading.claims(len(coverage)), coverage)
+            yield reading, coverage
+
     def cover(self, answers: Sequence[Any]) -> Floats:
         """Return the coverage of each wording by each list of checked turns."""
         if self.matcher and self.by_matching:
-            return np.vstack([each for _, each in self.matcher.read_batches(answers)])
+            return np.vstack([each for _, each in self.read(answers)])
         coverage = np.zeros((len(answers), len(self.targets)))
         lengths = (sum(map(len, turns)) for turns in answers)
         for rows in batch_by_size(lengths, _MAX_BATCH_CHARACTERS):

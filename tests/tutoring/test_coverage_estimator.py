@@ -65,7 +65,10 @@ def test_containers_of_answers_agree(container):
 
 
 def test_expectations_join_the_training_texts_unless_frozen(heart_space):
-    assert "zebra" in SpanCoverage(["zebra"]).fit([]).vectorizer_.counter_.words_
+    model = SpanCoverage(["zebra"])
+    assert model.fit([]).vectorizer_ is None
+    model.set_params(unit="sentence")
+    assert "zebra" in model.fit([]).vectorizer_.counter_.words_
     frozen = SpanCoverage(["zebra"], heart_space).fit(["zebra"])
     assert frozen.vectorizer_ is heart_space.estimator
 

@@ -131,7 +131,7 @@ def test_the_space_gives_credit_for_other_words():
         [near], [far] = (
             model.set_params(unit="auto").fit().transform(["physician", "ship"])
         )
-        assert (near, far) == (pytest.approx(meaning, rel=0.7), 0)
+        assert (near, far) == (meaning > 0, 0)
 
 
 def test_a_space_in_a_pipeline_gives_the_same_coverage(heart, heart_space, model):

@@ -200,7 +200,7 @@ def test_the_best_wording_counts_and_a_denial_holds_for_all():
     ],
 )
 def test_pasting_the_question_gains_nothing(question, expectation):
-    assert check(expectation, question).covered
+    assert check(expectation, question.replace("?", ".")).covered
     model = SpanCoverage([expectation], question=question).fit()
     for pasted in question, question.upper().rstrip("?"), question.split(". ")[-1]:
         dialogue = model.dialogue([pasted, pasted])

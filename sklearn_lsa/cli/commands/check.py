@@ -15,8 +15,14 @@ from sklearn_lsa.files.options import ReadOptions
 from sklearn_lsa.files.tables.cells import as_key, quoted
 from sklearn_lsa.files.tables.writing import check_fits
 
+# If none of this many answers comes near a point, the fault may be the point's.
+_MIN_CLASS = 10
+_UNCHECKED = "not checked"
 
-def run(file: Path, output: Path, feedback: Path | None, options: ReadOptions) -> None:
+
+def run(
+    file: Path, output: Path, feedback: Path | None, judge: bool, options: ReadOptions
+) -> None:
     """Write each answer's status and evidence on each point. No grades are needed."""
     assert options.rubric is not None
     check_outputs(output, feedback, [file, *options.files])
@@ -38,7 +44,7 @@ def run(file: Path, output: Path, feedback: Path | None, options: ReadOptions) -
     }
     for prompt, own in essays[essays["problem"] == ""].groupby("prompt", sort=False):
         print(f"\nPrompt {quoted(prompt)}:" if len(by_prompt) > 1 else "")
-        _check([sections[i] for i in own.index], by_prompt[str(prompt)], space)
+        _check([sections[i] for i in own.index], by_prompt[str(prompt)], space, judge)
 
     # Rows of different prompts share columns, whose names cannot then quote a point.
     quote_points = len(by_prompt) == 1 or found.is_quiz
@@ -50,13 +56,18 @@ def run(file: Path, output: Path, feedback: Path | None, options: ReadOptions) -
     notes = write_results(found, table, output)
     print(f"\nWrote {output}: checked {count(sum(map(bool, rows)), 'answer')}.")
     if feedback:
+        for section in sections.values():
+            section.points[:] = [p for p in section.points if p[1] != _UNCHECKED]
         write_pages(found, sections, feedback)
     print_notes([*found.table.notes, *notes])
 
 
-def _check(sections: list[Section], rubric: RubricText, space: Any) -> None:
+def _check(
+    sections: list[Section], rubric: RubricText, space: Any, judge: bool
+) -> None:
     """Fill in the sections of one question's answers, and print how the class did."""
-    from sklearn_lsa import SpanCoverage
+    from sklearn_lsa import PretrainedJudge, SpanCoverage
+    from sklearn_lsa.tutoring.evidence import MIN_NOTICED
 
     texts = [section.text for section in sections]
     model = SpanCoverage(
@@ -64,18 +75,25 @@ def _check(sections: list[Section], rubric: RubricText, space: Any) -> None:
         vectorizer=space,
         question=rubric.question,
         misconceptions=rubric.misconceptions or None,
+        judge=PretrainedJudge() if judge else None,
     )
     checked = model.fit(texts).check(texts)
+    checked["near"] = checked["contradicted"] | (checked["coverage"] >= MIN_NOTICED)
+    totals = checked.groupby("expectation")[["covered", "contradicted", "near"]].sum()
+    is_unchecked = (totals["near"] == 0) & (len(texts) >= _MIN_CLASS)
     for row in checked.to_dict("records"):
-        status = next((s for s in ("covered", "contradicted") if row[s]), "missing")
-        sentence = "" if status == "missing" else row["sentence"]
+        absent = _UNCHECKED if is_unchecked[row["expectation"]] else "missing"
+        status = next((s for s in ("covered", "contradicted") if row[s]), absent)
+        sentence = "" if status == absent else row["sentence"]
         section = sections[row["answer"]]
         section.points.append((rubric.points[row["expectation"]][0], status, sentence))
         section.misconception = row["misconception"]
-    totals = checked.groupby("expectation")[["covered", "contradicted"]].sum()
-    for i, n_covered, n_contradicted in totals.itertuples():
+    for i, n_covered, n_contradicted, _ in totals.itertuples():
         print(f"{i + 1:3}. {rubric.points[i][0]}")
         print(f"     covered by {n_covered:,}, contradicted by {n_contradicted:,}")
+        if is_unchecked[i]:
+            print("     No answer comes near this point, so check it yourself.")
+            print("     It is left off the students' pages.")
 
 
 def _as_row(section: Section, quote_points: bool) -> dict[str, object]:

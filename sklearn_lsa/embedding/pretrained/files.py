@@ -54,7 +54,7 @@ def _download(name: str, revision: str | None) -> Path:
         folder = Path(fetch(allow_patterns=_FILES))
         if not _find(folder, _WEIGHTS):
             fetch(allow_patterns=_OLDER_WEIGHTS)
-    except (OSError, ValueError) as error:
+    except Exception as error:  # a proxy's refusal is an error of the HTTP library
         version = f" at revision {revision}" if revision else ""
         raise OSError(
             f"The model {name!r}{version} is not a folder, and could not be fetched "

@@ -23,9 +23,10 @@ CALIBRATION_TEXT = (
 
 def supports_int8() -> bool:
     """Tell if this processor multiplies 8-bit integers faster than floats."""
-    backends = import_extra("torch", "pretrained").backends
-    is_x86 = backends.cpu.get_cpu_capability().startswith("AVX")
-    return is_x86 and backends.mkldnn.is_available()
+    torch = import_extra("torch", "pretrained")
+    is_x86 = torch.backends.cpu.get_cpu_capability().startswith("AVX")
+    has_kernels = hasattr(torch.ops.onednn, "qlinear_pointwise")
+    return is_x86 and torch.backends.mkldnn.is_available() and has_kernels
 
 
 def quantize(network: Any, calibration_ids: Any) -> None:

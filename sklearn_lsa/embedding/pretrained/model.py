@@ -61,7 +61,7 @@ class LanguageModel:
         torch = import_extra("torch", "pretrained")
         self.revision, self.precision = revision, precision
         self.device = torch.device(device)
-        self._tokenizer, self._network, self.layer = _load(folder, layer)
+        self._tokenizer, self._network, self.layer = load_network(folder, layer)
         self._network.to(self.device)
         self.width = self._network.config.hidden_size
         # The input of a feed-forward block's last projection is its neurons' output.
@@ -142,7 +142,10 @@ class LanguageModel:
         return padded.reshape(-1, self.width).sum(axis=0)
 
 
-def _load(folder: Path, layer: int | None) -> tuple[Any, Any, int]:
+def load_network(
+    folder: Path, layer: int | None = None, *, classifier: bool = False
+) -> tuple[Any, Any, int]:
+    """Return a tokenizer, a network up to ``layer`` or a classifier, and its depth."""
     transformers = import_extra("transformers", "pretrained")
     options = {"trust_remote_code": False, "local_files_only": True}
     with _quiet(transformers.logging):
@@ -154,12 +157,15 @@ def _load(folder: Path, layer: int | None) -> tuple[Any, Any, int]:
             )
         config = transformers.AutoConfig.from_pretrained(folder, **options)
         depth = config.num_hidden_layers
-        config.num_hidden_layers = layer = layer or math.ceil(_DEPTH_SHARE * depth)
+        config.num_hidden_layers = layer = (
+            depth if classifier else layer or math.ceil(_DEPTH_SHARE * depth)
+        )
         if layer > depth:
             raise ValueError(f"layer is {layer}, but the model has only {depth}.")
         tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **options)
+        kind = "AutoModelForSequenceClassification" if classifier else "AutoModel"
         try:
-            network, report = transformers.AutoModel.from_pretrained(
+            network, report = getattr(transformers, kind).from_pretrained(
                 folder,
                 config=config,
                 dtype="float32",
