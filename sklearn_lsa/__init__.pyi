@@ -8,6 +8,7 @@ from .grading.grader import EssayGrader as EssayGrader
 from .grading.review.choosing import choose_essays_to_grade as choose_essays_to_grade
 from .grading.review.drift import Drift as Drift
 from .legacy.pickles import migrate_pickle as migrate_pickle
+from .matching.groups import AnswerGroups as AnswerGroups
 from .plots.agreement import AgreementDisplay as AgreementDisplay
 from .plots.coverage import CoverageDisplay as CoverageDisplay
 from .plots.dimension_curve import DimensionCurveDisplay as DimensionCurveDisplay

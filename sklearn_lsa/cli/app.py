@@ -82,6 +82,8 @@ _grading_options = _group(
     _option(
         "--source sources", "[PROMPT=]FILE", "A set text. Repeatable.", multiple=True
     ),
+    _option("--rubric", "FILE", "A model answer, or its points.", type=Path),
+    _option("--reference", "COLUMN", "The column of model answers."),
     _space,
     _option("--encoder", "MODEL", "A pretrained language model, by name or folder."),
 )
@@ -115,6 +117,7 @@ def app() -> None:
 @_input
 @_output("The .xlsx or .csv to write.")
 @_option("-n", "N", "How many; 30 by default.", type=click.IntRange(1), default=30)
+@click.option("--groups", is_flag=True, help="List all groups of like short answers.")
 @_group(_reading_options, _prompt_options, _mark_options)
 def pick(**arguments: Any) -> None:
     """List the essays to grade first.

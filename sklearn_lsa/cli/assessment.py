@@ -9,7 +9,7 @@ from sklearn_lsa.cli.grading import as_input, fingerprints
 from sklearn_lsa.files.documents.feedback_page import NOTHING_READ, Section
 from sklearn_lsa.files.essays import SCORE, Submissions
 from sklearn_lsa.files.tables.cells import as_text
-from sklearn_lsa.files.tables.notation import write_like
+from sklearn_lsa.files.tables.notation import as_mark, write_like
 
 _OWN_MARK = "graded by you"
 _COPY = "copied from a scored essay"
@@ -48,6 +48,29 @@ def assess(grader: EssayGrader, found: Submissions) -> pd.DataFrame:
     return pd.DataFrame(table).assign(
         needs_review=needs_review, reasons=reasons, risk=risk
     )
+
+
+def totals(found: Submissions, results: pd.DataFrame) -> pd.DataFrame:
+    """Add up each student's marks on a quiz. The teacher's own mark comes first."""
+    marks = found.scores.get(SCORE, pd.Series(index=found.essays.index, dtype=float))
+    if not found.is_quiz or marks.dtype != float or f"predicted_{SCORE}" not in results:
+        return pd.DataFrame(index=found.table.data_rows)
+    given = results[f"predicted_{SCORE}"].map(as_mark, na_action="ignore")
+    numbers = marks.fillna(
+        given.map(lambda mark: getattr(mark, "number", None)).astype(float)
+    )
+    is_doubtful = (
+        results["needs_review"].reindex(marks.index, fill_value=False) & marks.isna()
+    )
+    rows = found.essays["row"]
+    return pd.DataFrame(
+        {
+            "predicted_total": numbers.groupby(rows)
+            .agg(lambda own: own.sum(skipna=False))
+            .round(6),
+            "total_needs_review": is_doubtful.groupby(rows).any(),
+        }
+    ).astype(object)
 
 
 def describe_drift(grader: EssayGrader, found: Submissions) -> str:

@@ -11,6 +11,7 @@ import pandas as pd
 from sklearn.frozen import FrozenEstimator
 
 from sklearn_lsa import EssayGrader, LSAVectorizer, PretrainedEncoder
+from sklearn_lsa.cli.rubrics import read_references
 from sklearn_lsa.files.documents.formats import as_plain_text, read_document
 from sklearn_lsa.files.essays import SCORE, Submissions
 from sklearn_lsa.files.limits import check_exists
@@ -51,6 +52,7 @@ def make_grader(found: Submissions, options: ReadOptions) -> EssayGrader:
         by_trait(options.scale) or (None if options.levels else _written_ranges(found)),
         levels=by_trait(len(levels) == len(options.levels) and levels),
         encoder=_make_encoder(options),
+        **read_references(found, options),
         text_column="text",
         prompt_column="prompt" if any(found.essays["prompt"]) else None,
     )

@@ -76,8 +76,13 @@ def check_outputs(output: Path, feedback: Path | None, inputs: list[Path]) -> No
         check_output(feedback, PAGE_SUFFIXES, inputs)
 
 
-def write_results(found: Submissions, results: pd.DataFrame, path: Path) -> list[str]:
-    """Write the input's table with ``results`` for some of its essays."""
+def write_results(
+    found: Submissions,
+    results: pd.DataFrame,
+    path: Path,
+    by_row: pd.DataFrame | None = None,
+) -> list[str]:
+    """Write the input's table with ``results`` for essays, and others ``by_row``."""
     essays = found.essays.loc[results.index]
     table = results.astype(object).set_axis(essays["row"])
     if found.is_quiz:
@@ -87,7 +92,7 @@ def write_results(found: Submissions, results: pd.DataFrame, path: Path) -> list
             )
             for prompt, own in table.groupby(essays["prompt"].to_numpy(), sort=False)
         ]
-        table = pd.concat(questions, axis=1)
+        table = pd.concat([*questions, by_row], axis=1)
     cells = table.where(table.notna(), "").to_numpy().tolist()
     rows = dict(zip(table.index, cells, strict=True))
     notes = write_table(found.table, table.columns.tolist(), rows, path)

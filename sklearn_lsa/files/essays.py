@@ -11,6 +11,7 @@ import pandas as pd
 from sklearn_lsa.files import limits
 from sklearn_lsa.files.documents.folders import read_documents
 from sklearn_lsa.files.documents.formats import DOCUMENT_SUFFIXES
+from sklearn_lsa.files.groups import GROUP_SIZE, match_groups
 from sklearn_lsa.files.joining import match_rows, student_names
 from sklearn_lsa.files.marks import Marks
 from sklearn_lsa.files.messages import count, row_list
@@ -24,6 +25,8 @@ from sklearn_lsa.files.tables.table import Table
 
 #: The name of the scores when there is one column of them, and no traits.
 SCORE = "score"
+#: What ``Submissions.joined_on`` says of a sheet of groups.
+GROUPS = "groups of like answers"
 Need = Literal["required", "optional", "ignored"]
 # A single .txt file is taken for a table, as spreadsheets save them.
 _NOT_TABLES = {".zip", *DOCUMENT_SUFFIXES} - {".txt"}
@@ -84,6 +87,8 @@ def read_graded(path: Path, options: ReadOptions) -> Submissions:
     """Read essays, of which enough have scores for a grader to learn from."""
     found = read_submissions(path, options, "required")
     name, least = found.table.name, limits.MIN_GRADED
+    if options.rubric or options.reference:
+        least = limits.MIN_GRADED_WITH_REFERENCE
     for trait, marks in found.scores[found.graded].items():
         where = name if trait == SCORE else f"Column {trait!r} of {name}"
         if (n := marks.count()) < least:
@@ -200,6 +205,8 @@ def _join_grades(
     """Copy the marks in ``path`` to the table; return its score and rater columns."""
     table, essays = found.table, found.essays
     grades = read_table(path, replace(options, sheet=None), "score")
+    if grades.named(GROUP_SIZE):
+        return _join_groups(found, texts, grades, options), []
     scores, raters = columns.find_marks(table, texts, grades, options, required=True)
     rows, in_doubt, keys = match_rows(
         table, essays.get("aliases"), grades, scores + raters, options.join
@@ -222,6 +229,30 @@ def _join_grades(
     if own:
         _merge_marks(table, own[0], copies[scores[0]])
     return [copies[i] for i in scores], [copies[i] for i in raters]
+
+
+def _join_groups(
+    found: Submissions, texts: list[int], sheet: Table, options: ReadOptions
+) -> list[int]:
+    """Copy each group's mark to its members; return a column for each of ``texts``."""
+    table, essays = found.table, found.essays
+    if not found.is_quiz:
+        column = find_prompt_column(table, essays["text"], options, texts)
+        essays["prompt"] = "" if column is None else _read_prompts(table, column)
+    rows, score = match_groups(essays, sheet)
+    found.joined_on, own = GROUPS, table.of_kind("score")
+    copies = []
+    for prompt in essays["prompt"].unique() if found.is_quiz else [None]:
+        chosen = rows[essays["prompt"][rows.index] == prompt] if prompt else rows
+        by_row = dict(zip(essays["row"][chosen.index], chosen, strict=True))
+        copies.append(table.copy_column(sheet, score, by_row))
+        if prompt:
+            table.header[-1] = table.headings[-1] = f"{prompt} group score"
+    if own and (found.is_quiz or len(own) > 1):
+        table.notes.append(f"The marks in {table.quote(own)} were not used.")
+    elif own:
+        _merge_marks(table, own[0], copies[0])
+    return copies
 
 
 def _merge_marks(table: Table, own: int, joined: int) -> None:
@@ -262,8 +293,10 @@ def _read_scores(
         traits = {SCORE: read(np.repeat(scores, len(table.data_rows)))}
     else:
         traits = {table.headings[column]: read(column) for column in scores}
-    scale = options.scale
-    found.scores = pd.DataFrame({t: marks.values(scale) for t, marks in traits.items()})
+    scale, is_typed = options.scale, found.joined_on == GROUPS
+    found.scores = pd.DataFrame(
+        {t: marks.values(scale, is_typed=is_typed) for t, marks in traits.items()}
+    )
     found.examples = {trait: marks.examples() for trait, marks in traits.items()}
     found.maxima = {trait: marks.maxima() for trait, marks in traits.items()}
     if scale and scores:

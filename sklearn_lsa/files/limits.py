@@ -23,6 +23,8 @@ MAX_ESSAYS = 200_000
 MIN_GROUP_SIZE = 4
 # Five-fold cross-validation then trains on at least ten essays.
 MIN_GRADED = 13
+# A model answer does part of the work of the marks.
+MIN_GRADED_WITH_REFERENCE = 10
 
 
 def check_exists(path: Path) -> None:

@@ -49,7 +49,9 @@ class Marks:
         every = pd.Series(texts, places.index, dtype=object)
         self._texts = every[every.isin(given)]
 
-    def values(self, scale: tuple[float, float] | None) -> pd.Series:
+    def values(
+        self, scale: tuple[float, float] | None, *, is_typed: bool = False
+    ) -> pd.Series:
         """Return floats, or an ordered Categorical, with NaN where not graded."""
         marks = {text: as_mark(text) for text in self._texts.unique()}
         numbers = self._texts.map({t: m.number for t, m in marks.items() if m})
@@ -90,7 +92,7 @@ class Marks:
         else:
             why = "is above its maximum. Correct it or, for extra credit, add --scale"
             self._refuse_any(numbers[maxima.index] > maxima, why)
-            self._refuse_suspect(learned)
+            self._refuse_suspect(learned, is_typed)
         return numbers.reindex(self._places.index)
 
     def examples(self) -> dict[str, str]:
@@ -137,7 +139,7 @@ class Marks:
             self._refuse_text(names.isna().idxmax(), "is none of --levels")
         return names.astype(pd.CategoricalDtype(levels, ordered=True))
 
-    def _refuse_suspect(self, numbers: pd.Series) -> None:
+    def _refuse_suspect(self, numbers: pd.Series, is_typed: bool) -> None:
         """Stop at a probable typing error, missing-value code or row number."""
         levels = np.unique(numbers)
         if len(levels) < 2:
@@ -156,7 +158,8 @@ class Marks:
             if len(given) >= _MIN_COUNTER_ROWS and np.all(np.diff(given) == 1):
                 why = "starts a count, like row numbers. Choose the scores with --score"
                 self._refuse(given.index[0], f"{why}; {confirm}")
-        if levels[0] == 0 and self._may_mean_ungraded(numbers):
+        # Zeros that were typed into an empty column are meant.
+        if levels[0] == 0 and not is_typed and self._may_mean_ungraded(numbers):
             why = "is given to an answer as long as most, and may mean not graded yet"
             longest = (
                 self._places["text"][numbers.index[numbers == 0]].map(len).idxmax()

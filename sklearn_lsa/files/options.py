@@ -28,6 +28,7 @@ class ReadOptions:
     encoder: str | None = None
     model: Path | None = None
     rubric: Path | None = None
+    reference: str | None = None
 
     def __post_init__(self) -> None:
         if self.one_model and self.prompt is not None:
@@ -36,6 +37,8 @@ class ReadOptions:
             raise ValueError("--scale takes the lowest score, then the highest.")
         if self.scale and self.levels:
             raise ValueError("Give either --scale or --levels, not both.")
+        if self.rubric and self.reference:
+            raise ValueError("Give either --rubric or --reference, not both.")
         if self.join and not self.grades:
             raise ValueError("--join names a column of the table after --grades.")
         if self.raters and len(self.score) > 1:
@@ -45,6 +48,7 @@ class ReadOptions:
     def headings(self) -> list[str]:
         """The columns that the user has named."""
         named = [*self.text, *self.score, *(self.raters or ()), self.prompt]
+        named.append(self.reference)
         return list(filter(None, named))
 
     @property

@@ -14,6 +14,7 @@ from sklearn_lsa.grading.inputs import EssayRows, InputColumns
 from sklearn_lsa.grading.model.key_phrases import KeyPhrases
 from sklearn_lsa.grading.model.regressor import EssayRegressor
 from sklearn_lsa.grading.model.trait import TraitModel, blend
+from sklearn_lsa.grading.reference import Reference
 from sklearn_lsa.grading.screening.copies import CopyFinder
 from sklearn_lsa.grading.screening.screen import UNUSUAL, Screen, Screened
 from sklearn_lsa.grading.screening.source import SourceCheck
@@ -63,6 +64,7 @@ class Prompt:
     #: Both are None with too few scored essays. The pooled stages then serve.
     stages: Stages | None = None
     examples: ScoredExamples | None = None
+    reference: Reference | None = None
 
 
 @dataclass(frozen=True)
@@ -139,6 +141,9 @@ class FittedGrader:
         pooled, borrows = own, any(t.pooled_share for t in prompt.traits.values())
         if self.pooled and prompt.stages and borrows:
             pooled = self.pooled.predict_counted(counted)
+        if reference := prompt.reference:
+            prior = reference.prior(reference.similarity(list(counted.texts)))
+            own, pooled = own + prior, pooled + prior
         scores = {
             trait_name: trait.predict(
                 blend(own[:, i], pooled[:, i], trait.pooled_share)

@@ -62,6 +62,11 @@ class EssayGrader(
     n_components : int, default=50
         The most dimensions of the default space, which also has no more than one for
         every ten scored essays. A ``vectorizer`` has its own.
+    reference : str, list or dict, default=None
+        A model answer, or rubric points as ``SpanCoverage`` takes them. It gives a
+        first guess that the marks correct, so few are needed. A dict is by prompt.
+    question : str or dict, default=None
+        What the ``reference`` answers. Its words cover little of that.
     levels : sequence or dict, default=None
         The scale from worst to best, as numbers or names; a dict as for
         ``score_range``. An ordered Categorical ``y`` does the same. By default the
@@ -113,6 +118,8 @@ class EssayGrader(
         score_range: Any = None,
         *,
         n_components: int = 50,
+        reference: Any = None,
+        question: Any = None,
         levels: Any = None,
         encoder: Any = None,
         text_column: Hashable | None = None,
@@ -123,6 +130,8 @@ class EssayGrader(
         self.source = source
         self.score_range = score_range
         self.n_components = n_components
+        self.reference = reference
+        self.question = question
         self.levels = levels
         self.encoder = encoder
         self.text_column = text_column
@@ -449,7 +458,8 @@ class EssayGrader(
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__({"n_components": 50} | state)  # 0.2.0 lacks it
+        # Pickles of 0.2.0 lack the newer parameters.
+        super().__setstate__(EssayGrader().get_params() | state)
         if "_fitted" in state:
             self._fitted: FittedGrader = records.from_record(state["_fitted"])
 

@@ -122,13 +122,14 @@ def list_prompts(
 ) -> dict[str, Indices]:
     """Give the rows of each prompt that has essays or that a setting names."""
     traits = {*marks, *(own.name for own in marks.values())}
-    keys = {name: _keys(settings[name]) for name in ("source", "levels", "score_range")}
+    names = "source", "reference", "question", "levels", "score_range"
+    keys = {name: _keys(settings[name]) for name in names}
     scale_keys = keys["levels"] | keys["score_range"]
-    named = keys["source"] | scale_keys - traits
+    named = keys["source"] | keys["reference"] | scale_keys - traits
     if UNNAMED in rows.prompts and named:
         raise ValueError(
-            f"source, levels or score_range has the key {min(named)!r}, which is "
-            "no column of y. If it is a prompt, pass prompt_column."
+            f"source, reference, levels or score_range has the key {min(named)!r}, "
+            "which is no column of y. If it is a prompt, pass prompt_column."
         )
     if both := scale_keys & set(marks) & set(rows.prompts):
         raise ValueError(

@@ -17,6 +17,7 @@ from sklearn_lsa.grading.model.key_phrases import KeyPhrases
 from sklearn_lsa.grading.model.regressor import EssayRegressor
 from sklearn_lsa.grading.model.selection import length_residuals
 from sklearn_lsa.grading.model.trait import HeldOut, TraitModel, blend
+from sklearn_lsa.grading.reference import Reference, fit_priors
 from sklearn_lsa.grading.screening.copies import CopyFinder
 from sklearn_lsa.grading.screening.screen import Screen, Screened
 from sklearn_lsa.grading.screening.source import SourceCheck
@@ -89,7 +90,17 @@ class Training:
                 f"{n_written}. Dependable scores take about 150."
             )
         least = _MIN_ESSAYS_FOR_OWN_STAGES if is_pooled else 1
+        # The stages learn only what the references leave unexplained.
+        held, references = self.held_out, self._read_references()
+        texts = [self.texts[row] for row in self.rows]
+        marks, self.priors = (
+            held.targets,
+            fit_priors(references, texts, held.prompts, held.targets, held.weights),
+        )
+        held.targets = marks - self.priors
         prompts = [self._fit_prompt(number, least) for number in range(len(self.names))]
+        for number, reference in references.items():
+            prompts[number].reference = reference
         pooled, shifts = (
             self._fit_pooled() if is_pooled else (None, np.zeros(len(self.scales)))
         )
@@ -101,6 +112,9 @@ class Training:
             self._predict_the_rest(
                 pooled, (shares.sum(axis=0) > 0)[self.held_out.prompts]
             )
+        held.targets = marks
+        for predictions in held.own, held.pooled, held.as_new_prompt:
+            predictions += self.priors
         scores = [
             self._fit_trait(prompts, i, shares[i], shift)
             for i, shift in enumerate(shifts)
@@ -110,6 +124,16 @@ class Training:
         return FittedGrader(columns, list(self.scales), by_name, pooled), held_out[
             self.positions
         ]
+
+    def _read_references(self) -> dict[int, Reference]:
+        """Return the reference of each prompt that has one, by the prompt's number."""
+        return {
+            number: Reference.read(
+                given, setting_for(self.settings["question"], name), len(self.scales)
+            )
+            for number, name in enumerate(self.names)
+            if (given := setting_for(self.settings["reference"], name)) is not None
+        }
 
     def _fit_prompt(self, number: int, min_essays: int) -> Prompt:
         """Fit a prompt's source and, with ``min_essays``, its own stages."""
@@ -129,7 +153,10 @@ class Training:
         )
         held.gradable[rows] = screened.gradable
         self.is_counted[in_prompt[self.essays.sentence_essays]] = screened.reasons == ""
-        targets, kept = held.targets[rows], self.rows[rows[:MAX_LANDMARKS]]
+        targets, kept = (
+            held.targets[rows] + self.priors[rows],
+            self.rows[rows[:MAX_LANDMARKS]],
+        )
         residuals = length_residuals(targets, features["form"]).mean(axis=1)
         phrases = KeyPhrases().fit(
             screened.counted, np.nanmean(targets, axis=1), residuals

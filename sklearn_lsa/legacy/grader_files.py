@@ -68,6 +68,7 @@ def _prompt(old: Record) -> Record:
         "traits": {name: _trait(trait) for name, trait in old["traits"].items()},
         "stages": old["own"] and _stages(old["own"]),
         "examples": examples,
+        "reference": None,
     }
 
 

@@ -117,7 +117,7 @@ class _Wordings(estimators_0_1.Old):
         vars(new).update(vars(self))
         new.find_stems()  # 0.2.0 had another stemmer
         new.terms.is_lone_negator = np.ones_like(new.terms.is_content)
-        new.find_details()
+        new.find_requirements()
         new.meaning *= 0.15  # a related word earned about this share of today's credit
         return new
 

@@ -31,6 +31,13 @@ _UNITS: dict[str, tuple[str, float]] = {
     },
     **dict.fromkeys(["min", "minute", "minutes"], ("s", 60)),
     **dict.fromkeys(["h", "hour", "hours"], ("s", 3600)),
+    **dict.fromkeys(["day", "days"], ("s", 86_400)),
+    **dict.fromkeys(["week", "weeks"], ("s", 604_800)),
+    **dict.fromkeys(["year", "years"], ("s", 31_536_000)),
+    **dict.fromkeys(["lb", "lbs", "pound", "pounds"], ("g", 453.59237)),
+    **dict.fromkeys(["mile", "miles"], ("m", 1609.344)),
+    **dict.fromkeys(["m/s²", "m/s^2", "m/s2"], ("m/s²", 1)),
+    **{scale: (scale, 1) for scale in ("°C", "°F")},
     **dict.fromkeys(["tonne", "tonnes"], ("g", 1e6)),
     **dict.fromkeys(["%", "percent", "per cent"], ("", 0.01)),
     **{"m/s": ("m/s", 1), "km/h": ("m/s", 1 / 3.6), "l": ("L", 1), "ml": ("L", 1e-3)},
@@ -39,11 +46,13 @@ _UNITS: dict[str, tuple[str, float]] = {
 _NUMBER = regex.compile(r"-?(?:\d*[.,])?\d+(?:/0*[1-9]\d*)?")
 _THOUSANDS_COMMA = regex.compile(r"(?<=^-?[1-9]\d{0,2}(?:,\d{3})*),(?=\d{3}\b)")
 _MAX_DIGITS = 40
-# Ends a word for a number that equals none of the rubric's.
+# A suffix that stops a number with the wrong kind of unit from matching.
 _OTHER_UNIT = "otherunit"
-# A unit that goes on, as in "m/s²" or "m per second", is one that we do not know.
+# "1990s" is a decade.
+# A unit that goes on, as in "m³" or "m per second", is one that we do not know.
 _QUANTITY = regex.compile(
-    r"(?<![\w.,/^-])(-?(?:[1-9]\d{0,2}(?: \d{3})+|\.?\d+)(?:[.,/]\d+)*)"
+    r"(?<![\w.,/^-])(?!(?:1[5-9]|20)\d0s\b)"
+    r"(-?(?:[1-9]\d{0,2}(?: \d{3})+|\.?\d+)(?:[.,/]\d+)*)"
     r"(?: ?(\L<units>)(?![/^²³]| per\b))?(?![\w%]|[.,/]\d)",
     units=list(filter(None, _UNITS)),
 )
@@ -101,7 +110,9 @@ class Quantities:
             own = (number_in(own_number) or 0) * _UNITS[own_unit][1]
             if math.isclose(value * size, own):
                 return f"{own_number} {own_unit}".strip()
-        own_units = [u for n, u in self.known if u and number_in(n) == value]
+        own_units = [
+            u for n, u in self.known if (u or not base) and number_in(n) == value
+        ]
         if not unit or not own_units:
             return space_units(found[0])
         # The right digits with the wrong unit are another number.

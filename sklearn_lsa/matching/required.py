@@ -14,12 +14,12 @@ _FACTOR_WITHOUT = 0.5
 _FULL_CREDIT = 0.5
 # A wording resembles another if that has more than this share of its content words.
 _MIN_SHARED = 0.5
-# Which words have content in a phrase such as "in the left ventricle".
+# The ``is_content`` pattern of a phrase such as "in the left ventricle".
 _NOUN_PHRASE = [False, False, True, True]
 
 
 class RequiredTerms:
-    """Groups of terms, of each of which an answer needs one.
+    """Groups of terms; an answer needs one term from each group.
 
     A sentence's numbers are one group. So are the words that tell a wording from a
     similar wording of another point, and "left" in "in the left ventricle".

@@ -36,7 +36,7 @@ class Tokens:
     """The words of several turns in reading order, less the ``ignored`` phrases.
 
     Each sentence is first passed through ``restate``. With ``claims_only``, questions
-    and doubts are left out too. Other punctuation only bounds what a negation or a
+    and doubts are left out too. Otherwise punctuation only bounds what a negation or a
     comparison applies to.
 
     Attributes
@@ -119,10 +119,11 @@ class Tokens:
         return inside
 
     def _find_doubts(self, clauses: list[str], clause: Indices) -> Flags:
-        """Mark the tokens of questions, and those from "I don't know if" onwards."""
+        """Mark questions, and the tokens from "I don't know if" up to "but"."""
         asks = np.array([text.endswith(QUESTION_MARKS) for text in clauses], bool)
-        doubted = np.where(self._find_phrases(doubts(), clause), clause, -1)
-        return asks[clause] | (np.maximum.accumulate(doubted) == clause)
+        part = clause + np.cumsum(self._among(["but"]))
+        doubted = np.where(self._find_phrases(doubts(), clause), part, -1)
+        return asks[clause] | (np.maximum.accumulate(doubted) == part)
 
     def _find_negations(self, language: Language, clause: Indices) -> None:
         in_idiom = self._find_phrases(language.idioms, self.turn)

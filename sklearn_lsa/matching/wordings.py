@@ -102,16 +102,16 @@ class Wordings:
         self._weigh(split_words(asked))
         n_effective = 1 / np.bincount(self.wording, self.weights**2)
         self._needed = _TYPICAL_SHARE * (_TYPICAL_TERMS / n_effective) ** _LENIENCY
-        self.find_details()
+        self.find_requirements()
 
-    def find_details(self) -> None:
+    def find_requirements(self) -> None:
         """Find the rubric's quantities, and the terms that an answer must have."""
         self.quantities = Quantities(self.texts)
         self._required = RequiredTerms(self.terms, self.point, self.is_given)
 
     def tokenize(self, turns: list[str]) -> Tokens:
-        """Read what students claim. Questions count only if the rubric asks some."""
-        claims_only = not any(text.endswith(QUESTION_MARKS) for text in self.texts)
+        """Read what students claim. Questions count only for a rubric of them."""
+        claims_only = not all(text.endswith(QUESTION_MARKS) for text in self.texts)
         return Tokens(
             turns, self.language, self.ignored, self.quantities.restate, claims_only
         )

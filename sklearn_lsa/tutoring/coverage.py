@@ -14,6 +14,7 @@ from sklearn.base import (
 from sklearn.utils.validation import check_is_fitted
 
 from sklearn_lsa.embedding import VectorizerMixin, fit_vectorizer
+from sklearn_lsa.matching.instructions import alternatives_in
 from sklearn_lsa.matching.language import Language
 from sklearn_lsa.matching.matcher import Matcher
 from sklearn_lsa.matching.tokens import split_statements
@@ -30,10 +31,9 @@ from sklearn_lsa.tutoring.encoders import (
     Unit,
     VectorEncoder,
     check_vectors,
-    is_record,
+    is_skip_or_hint,
 )
 from sklearn_lsa.tutoring.evidence import check_rubric
-from sklearn_lsa.tutoring.instructions import alternatives_in
 from sklearn_lsa.tutoring.judging import Judge
 from sklearn_lsa.tutoring.rubric import Rubric
 
@@ -241,7 +241,9 @@ class SpanCoverage(
         check_is_fitted(self)
         if isinstance(turns, str) and isinstance(self._rubric.encoder, TextEncoder):
             turns = split_statements(turns)
-        records = list(filter(is_record, turns)) if isinstance(turns, list) else []
+        records = (
+            list(filter(is_skip_or_hint, turns)) if isinstance(turns, list) else []
+        )
         turns = self._rubric.encoder.check_turns(turns, "turns")
         check_turn_count(len(turns))
         threshold = self._checked_threshold(len(self.expectations_))

@@ -161,14 +161,18 @@ class VectorEncoder:
         return Contributions(found, Vectors.of(rows[firsts]))
 
 
-def is_record(turn: Any) -> bool:
+def is_skip_or_hint(turn: Any) -> bool:
     """Tell if an entry of ``Dialogue.turns`` records a skip or a hint."""
     return isinstance(turn, dict) and turn.keys() in ({"skip"}, {"hint"})
 
 
 def without_records(turns: Any) -> Any:
     """Return only what the student said."""
-    return [t for t in turns if not is_record(t)] if isinstance(turns, list) else turns
+    return (
+        [t for t in turns if not is_skip_or_hint(t)]
+        if isinstance(turns, list)
+        else turns
+    )
 
 
 def check_vectors(vectors: Any, name: str) -> Floats:

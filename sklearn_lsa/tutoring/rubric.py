@@ -91,7 +91,7 @@ class Rubric(VersionedPickleMixin):
         return coverage_from(project(products, cosines, admitted, self.positive))
 
     def judged(self, answers: list[str], coverage: Floats) -> Floats:
-        """Let the judge revise the closest wording of each expectation; 0 the rest."""
+        """Return the judged coverage of each closest wording, and 0 for the others."""
         assert self.judge is not None
         assert self.matcher is not None
         closest = self.best_wordings(coverage)

@@ -204,3 +204,24 @@ def test_small_talk_does_not_undo_a_judges_objection():
 def test_a_denial_in_one_of_two_sentences_is_not_covered():
     point = "The forces are equal. They point in opposite directions."
     assert covered([point], [point.replace("are", "are not")]) == [[False]]
+
+
+@pytest.mark.parametrize(
+    ("point", "right", "wrong"),
+    [
+        ("The trip takes 90 minutes.", "It takes 1.5 hours", "The trip takes 90 days"),
+        ("The speed is 10 m/s.", "The speed is 36 km/h", "The speed is 10 m/s^2"),
+        ("The chance is 0.5.", "The chance is 50%", "The chance is 0.5%"),
+        ("Water boils at 100 °C.", "Water boils at 100°C", "Water boils at 100 °F"),
+        (
+            "Must say that the war ended in 1945 OR 1946",
+            "The war ended in 1946",
+            "1946 was hot",
+        ),
+        ("Should mention one of: friction, drag or heat", "drag", "one"),
+        ("DNA OR RNA", "RNA", "or"),
+        (GRAVITY, f"Not sure if I spell it right but {GRAVITY}", "Not sure if it acts"),
+    ],
+)
+def test_units_and_alternatives(point, right, wrong):
+    assert covered([point], [right, wrong]) == [[True], [False]]

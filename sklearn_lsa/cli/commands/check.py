@@ -6,17 +6,20 @@ from typing import Any
 import pandas as pd
 
 from sklearn_lsa.cli.results import check_outputs, write_pages, write_results
+from sklearn_lsa.cli.rubrics import match_rubrics
 from sklearn_lsa.cli.terminal import print_notes
 from sklearn_lsa.files.documents.feedback_page import NOTHING_READ, Section
 from sklearn_lsa.files.documents.rubric import RubricText, read_rubrics
-from sklearn_lsa.files.essays import Submissions, read_submissions
-from sklearn_lsa.files.messages import count, listed
+from sklearn_lsa.files.essays import read_submissions
+from sklearn_lsa.files.messages import count
 from sklearn_lsa.files.options import ReadOptions
-from sklearn_lsa.files.tables.cells import as_key, quoted
+from sklearn_lsa.files.tables.cells import quoted
 from sklearn_lsa.files.tables.writing import check_fits
 
-# If none of this many answers comes near a point, the fault may be the point's.
-_MIN_CLASS = 10
+# If none of this many answers covers a point, the fault may be the point's. A share
+# of them may still come near it by chance.
+_MIN_ANSWERS = 10
+_MAX_NEAR_SHARE = 0.25
 _UNCHECKED = "not checked"
 
 
@@ -28,7 +31,7 @@ def run(
     check_outputs(output, feedback, [file, *options.files])
     rubrics = read_rubrics(options.rubric, options)
     found = read_submissions(file, options, "ignored")
-    by_prompt = _match_rubrics(found, rubrics, options.one_model)
+    by_prompt = match_rubrics(found, rubrics, options.one_model)
     check_fits(found.table, output)
     print(found.summary, flush=True)
     # Only now, so that a bad file is refused without waiting for scikit-learn.
@@ -80,7 +83,8 @@ def _check(
     checked = model.fit(texts).check(texts)
     checked["near"] = checked["contradicted"] | (checked["coverage"] >= MIN_NOTICED)
     totals = checked.groupby("expectation")[["covered", "contradicted", "near"]].sum()
-    is_unchecked = (totals["near"] == 0) & (len(texts) >= _MIN_CLASS)
+    is_remote = totals["near"] <= _MAX_NEAR_SHARE * len(texts)
+    is_unchecked = is_remote & (totals["covered"] == 0) & (len(texts) >= _MIN_ANSWERS)
     for row in checked.to_dict("records"):
         absent = _UNCHECKED if is_unchecked[row["expectation"]] else "missing"
         status = next((s for s in ("covered", "contradicted") if row[s]), absent)
@@ -106,23 +110,3 @@ def _as_row(section: Section, quote_points: bool) -> dict[str, object]:
     if section.misconception:
         row["misconception"] = section.misconception
     return row
-
-
-def _match_rubrics(
-    found: Submissions, rubrics: dict[str, RubricText], one_for_all: bool
-) -> dict[str, RubricText]:
-    """Give each prompt its own rubric, and never another question's."""
-    prompts = found.essays["prompt"].unique().tolist()
-    if len(rubrics) == 1 and (len(prompts) == 1 or one_for_all):
-        return dict.fromkeys(prompts, *rubrics.values())
-    matched = {p: rubrics[as_key(p)] for p in prompts if as_key(p) in rubrics}
-    others = listed([quoted(prompt) for prompt in prompts if prompt not in matched])
-    if not matched:
-        raise ValueError(
-            f"The rubric's questions are not those of {found.table.name} ({others}). "
-            "Make the rubric a table with a Question column, or choose a question with "
-            "--text. If one rubric serves all rows, use --one-model."
-        )
-    if others:
-        found.table.notes.append(f"The rubric has no points for {others}.")
-    return matched

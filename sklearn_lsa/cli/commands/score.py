@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sklearn_lsa.cli.results import check_outputs, write_pages, write_results
 from sklearn_lsa.cli.terminal import print_notes, print_paragraph
-from sklearn_lsa.files.essays import Submissions, read_graded, read_submissions
+from sklearn_lsa.files.essays import GROUPS, Submissions, read_graded, read_submissions
 from sklearn_lsa.files.messages import count
 from sklearn_lsa.files.options import ReadOptions
 from sklearn_lsa.files.tables.cells import as_key
@@ -31,17 +31,27 @@ def run(
             else graded
         )
         # With --feedback there is still something to write.
-        if not (new.ungraded.any() or feedback):
+        if not (new.ungraded.any() or feedback or new.joined_on == GROUPS):
             raise ValueError(
                 f"Every row of {new.table.name} has a score already. Add essays "
                 "without one, name a second file, or use sklearn-lsa evaluate."
             )
         check_fits(new.table, output)
         print("\n".join(dict.fromkeys([graded.summary, new.summary])), flush=True)
-    elif more or more_sheet or options.sources or options.space or options.scale:
+    elif any(
+        [
+            more,
+            more_sheet,
+            options.sources,
+            options.space,
+            options.scale,
+            options.rubric,
+            options.reference,
+        ]
+    ):
         raise ValueError(
             "A grader from --model is complete: leave out the second file, --source, "
-            "--space and --scale, or give them to train."
+            "--space, --rubric, --reference and --scale, or give them to train."
         )
     # Only now, so that a bad file is refused without waiting for scikit-learn.
     from sklearn_lsa.cli import agreement, assessment, grading
@@ -65,7 +75,7 @@ def run(
     results = assessment.assess(grader, new)
     if new is not graded:
         print_paragraph(assessment.describe_drift(grader, new))
-    notes = write_results(new, results, output)
+    notes = write_results(new, results, output, assessment.totals(new, results))
     trained = f"trained on {count(graded.graded.sum(), 'essay')}, " if graded else ""
     n_scored = results.iloc[:, :1].notna().sum().sum()
     print(
@@ -100,7 +110,15 @@ def _read_new(
 def _read_more(
     graded: Submissions, path: Path, sheet: str | None, options: ReadOptions
 ) -> Submissions:
-    own = replace(options, sheet=sheet, grades=None, join=None, score=(), raters=None)
+    own = replace(
+        options,
+        sheet=sheet,
+        grades=None,
+        join=None,
+        reference=None,
+        score=(),
+        raters=None,
+    )
     new = _read_new(path, own, graded.score_headings, graded.prompt_heading)
     prompts = graded.essays["prompt"][graded.graded].unique()
     _match_prompts(new, list(filter(None, prompts)), options)

@@ -19,7 +19,7 @@ _EITHER = regex.compile(r"(?i)(?:either|(?:any )?one of(?: the following)?)\b:?\
 _CAPITAL_OR = regex.compile(
     r"(?<!\b(?i:an|the|logical|and),?),? OR (?!(?i:and|gates?)\b)"
 )
-_ANY_OR = regex.compile(r"(?i),? or ")
+_ANY_OR = regex.compile(r"(?i),? or |, ")
 
 
 def alternatives_in(text: str) -> list[str]:
@@ -36,5 +36,14 @@ def alternatives_in(text: str) -> list[str]:
         if either := _EITHER.match(rest):
             rest = rest[either.end() :]
             separator = _CAPITAL_OR if _CAPITAL_OR.search(rest) else _ANY_OR
-    parts = [rest] if text.isupper() else separator.split(rest)
+    parts = separator.split(rest)
+    # In "that plants need light OR water", each alternative ends the same statement.
+    if instruction and separator is _CAPITAL_OR and " that" in instruction[0]:
+        first = parts[0].split()
+        parts[1:] = [
+            " ".join([*first[:-n], part])
+            if 2 * (n := len(part.split())) < len(first)
+            else part
+            for part in parts[1:]
+        ]
     return parts if all(any(map(str.isalnum, part)) for part in parts) else [text]
