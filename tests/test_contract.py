@@ -94,8 +94,9 @@ def output(model, texts=NEW):
 
 def test_every_public_text_estimator_is_listed():
     public = [getattr(sklearn_lsa, name) for name in sklearn_lsa.__all__]
-    # The encoder needs an extra, so it is tested apart.
-    assert {*map(type, ESTIMATORS), sklearn_lsa.PretrainedEncoder} == {
+    # The encoder needs an extra, and a clusterer takes no new texts.
+    apart = sklearn_lsa.PretrainedEncoder, sklearn_lsa.AnswerGroups
+    assert {*map(type, ESTIMATORS), *apart} == {
         each for each in public if TextInputMixin in getattr(each, "__mro__", ())
     }
 
@@ -279,4 +280,6 @@ def test_any_unfitted_text_transformer_serves_as_a_copy(estimator, fitted):
     result = output(estimator.set_params(vectorizer=given).fit(TRAIN, SCORES))
     assert not hasattr(given, "vocabulary_")
     assert result.shape == output(fitted).shape
-    assert not np.allclose(result, output(fitted), equal_nan=True)
+    # TF-IDF relates no two words, and the default coverage has no space either.
+    is_same = np.allclose(result, output(fitted), equal_nan=True)
+    assert is_same == isinstance(estimator, SpanCoverage)

@@ -24,9 +24,9 @@ def test_grader_predictions(heart):
 def test_coverage(heart):
     model = SpanCoverage(heart.expectations).fit(heart.passages)
     expected = [
-        [0.357, 0.775, 0.472, 0.696, 0.034, 0.193],
-        [0.244, 0.021, 0.025, 0.276, 0.131, 0.153],
-        [0.544, 0.463, 0.446, 0.829, 0.26, 0.754],
+        [0.346, 0.775, 0.47, 0.696, 0.034, 0.174],
+        [0.244, 0.02, 0.024, 0.276, 0.116, 0.137],
+        [0.544, 0.462, 0.444, 0.829, 0.253, 0.746],
     ]
     assert_allclose(model.transform(heart.essays[:3]), expected, atol=0.001)
 

@@ -47,7 +47,7 @@ def _read_model_answers(found: Submissions, heading: str) -> dict[str, Any]:
 def match_rubrics(
     found: Submissions, rubrics: dict[str, RubricText], one_for_all: bool
 ) -> dict[str, RubricText]:
-    """Give each prompt its own rubric, and never another question's."""
+    """Match rubrics by question. A lone one serves a lone prompt, or all if asked."""
     prompts = found.essays["prompt"].unique().tolist()
     if len(rubrics) == 1 and (len(prompts) == 1 or one_for_all):
         return dict.fromkeys(prompts, *rubrics.values())

@@ -55,6 +55,8 @@ class Submissions:
     score_headings: list[str] = field(default_factory=list)
     #: The columns of ``--grades`` that named the essays.
     joined_on: str = ""
+    #: The essays that have the mark of a group, less the first of each group.
+    further_members: list[int] = field(default_factory=list)
     #: Whether essays that have a mark get the machine's score beside it.
     scores_every_row: bool = False
     #: What was read, and from which columns.
@@ -63,7 +65,9 @@ class Submissions:
     @cached_property
     def graded(self) -> pd.Series:
         """Which essays can be learned from: those with both a text and a mark."""
-        return self.scores.notna().any(axis=1) & self.essays["has_text"]
+        # A group's mark is one piece of evidence, however many members it has.
+        is_marked = self.scores.notna().any(axis=1) & self.essays["has_text"]
+        return is_marked & ~self.essays.index.isin(self.further_members)
 
     @property
     def targets(self) -> Any:
@@ -127,7 +131,7 @@ def read_submissions(
         table = read_table(path, options)
         texts = columns.find_text_columns(table, options)
         _leave_out_nobodys_rows(table, texts)
-        essays = _essays_in_cells(table, texts)
+        essays = _essays_in_cells(table, texts, is_named=bool(options.text))
     essays = essays.assign(has_text=essays["text"].str.strip() != "", in_doubt=False)
     found = Submissions(table, essays, scores=essays[[]], is_quiz=len(texts) > 1)
 
@@ -176,7 +180,9 @@ def _leave_out_nobodys_rows(table: Table, text_columns: list[int]) -> None:
         table.data_rows = [row for row, name, text in rows if name or text]
 
 
-def _essays_in_cells(table: Table, text_columns: list[int]) -> pd.DataFrame:
+def _essays_in_cells(
+    table: Table, text_columns: list[int], *, is_named: bool
+) -> pd.DataFrame:
     n_essays = len(table.data_rows) * len(text_columns)
     limits.check_count(table.name, n_essays, limits.MAX_ESSAYS, "essays")
     rows = {"row": table.data_rows, "student": student_names(table), "problem": ""}
@@ -189,7 +195,9 @@ def _essays_in_cells(table: Table, text_columns: list[int]) -> pd.DataFrame:
                 f"essay has {len(longest):,} characters, and the limit is "
                 f"{limits.MAX_ESSAY_LENGTH:,}. Shorten or remove it."
             )
-        if not any(any(map(str.isalpha, text)) for text in texts):
+        # One question of a quiz may have numbers as its answers.
+        is_written = str.isalnum if is_named and len(text_columns) > 1 else str.isalpha
+        if not any(any(map(is_written, text)) for text in texts):
             raise ValueError(
                 f"Column {table.quote([column])} of {table.name} holds no words. "
                 "Choose the column of essays with --text."
@@ -241,6 +249,7 @@ def _join_groups(
         essays["prompt"] = "" if column is None else _read_prompts(table, column)
     rows, score = match_groups(essays, sheet)
     found.joined_on, own = GROUPS, table.of_kind("score")
+    found.further_members = rows.index[rows.duplicated()].tolist()
     copies = []
     for prompt in essays["prompt"].unique() if found.is_quiz else [None]:
         chosen = rows[essays["prompt"][rows.index] == prompt] if prompt else rows

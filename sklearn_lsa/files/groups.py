@@ -31,24 +31,31 @@ def match_groups(essays: pd.DataFrame, sheet: Table) -> tuple[pd.Series, int]:
         sheet.require(name, "A sheet of groups")
         for name in ("Question", "Answer", "Score")
     )
-    marked = {
-        (as_key(cells[prompt]), _as_key(cells[answer])): row
-        for row in sheet.data_rows
-        if not is_blank((cells := sheet.rows[row])[score])
-    }
+    marked: dict[tuple[str, str], int] = {}
+    for row in sheet.data_rows:
+        if not is_blank((cells := sheet.rows[row])[score]):
+            first = marked.setdefault(
+                (as_key(cells[prompt]), _answer_key(cells[answer])), row
+            )
+            if level_key(sheet.rows[first][score]) != level_key(cells[score]):
+                raise ValueError(
+                    f"{sheet.place(row, score)}: row {first + 1} gives the same answer "
+                    "another mark. Correct either."
+                )
     found: dict[Any, int] = {}
     for name, members in _groups(essays):
-        keys = [(as_key(name), _as_key(text)) for text in members["text"].unique()]
+        keys = [(as_key(name), _answer_key(text)) for text in members["text"].unique()]
         rows = sorted({marked[key] for key in keys if key in marked})
         if len({level_key(sheet.rows[row][score]) for row in rows}) > 1:
-            # The teacher has split the group, so only the listed answers are marked.
-            own = [marked.get((as_key(name), _as_key(t))) for t in members["text"]]
+            # The teacher has split the group, so only answers with a row get marks.
+            own = [marked.get((as_key(name), _answer_key(t))) for t in members["text"]]
             found |= {i: row for i, row in zip(members.index, own, strict=True) if row}
         elif rows:
             found |= dict.fromkeys(members.index, rows[0])
     if unused := set(marked.values()) - set(found.values()):
         known = {
-            (as_key(p), _as_key(t)) for p, t in essays[["prompt", "text"]].to_numpy()
+            (as_key(p), _answer_key(t))
+            for p, t in essays[["prompt", "text"]].to_numpy()
         }
         for key, row in marked.items():
             if row in unused and key not in known:
@@ -68,6 +75,6 @@ def _groups(essays: pd.DataFrame) -> Iterator[tuple[Any, pd.DataFrame]]:
             yield prompt, members
 
 
-def _as_key(cell: Any) -> str:
+def _answer_key(cell: Any) -> str:
     # Written to CSV, a text may have gained an apostrophe in front.
     return " ".join(as_text(cell).split()).lstrip("'")

@@ -16,6 +16,7 @@ from sklearn_lsa.text.documents import check_text, one_or_many, rows_of
 from sklearn_lsa.text.sentences import split_sentences
 from sklearn_lsa.text.words import split_words
 
+# The least cosine of two words' spellings that counts, as in SpanCoverage.
 _GATE = 0.15
 # Before any mark is seen, a unit of similarity is worth this many standard deviations.
 # The marks outweigh that once their squared differences in similarity pass the penalty.
@@ -89,7 +90,7 @@ def fit_priors(
     targets: Scores,
     weights: Scores,
 ) -> Scores:
-    """Fit one slope a trait over all ``references``, and give each answer its prior.
+    """Fit one slope per trait over all ``references``, and give each answer its prior.
 
     ``references`` are keyed by the numbers in ``prompts``. ``targets`` are z-scores.
     """

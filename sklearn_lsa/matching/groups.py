@@ -7,6 +7,7 @@ from operator import ne
 from typing import Any, Self
 
 import numpy as np
+import regex
 from sklearn.base import BaseEstimator, ClusterMixin
 
 from sklearn_lsa.matching.language import Language, analyze, word_lists
@@ -18,7 +19,11 @@ _MIN_FREQUENCY_RATIO = 4
 # Shorter words that differ by a letter are often different words.
 _MIN_LETTERS = 5
 _MAX_LETTERS = 30
-# An added word changes too much of a shorter answer. Longer ones never nearly repeat.
+# A word this short may be a label, as in "type II".
+_MAX_LABEL_LETTERS = 3
+_A_AS_NAME = regex.compile(r"[\w,] A\b|\bA(?:,| (?:is|has|and|or)\b| [<>=])")
+# A word is dropped only from an answer with more words than the first number, since it
+# would change too much of a shorter one, and with no more than the second.
 _MIN_CORE_WORDS = 2
 _MAX_WORDS = 30
 
@@ -70,7 +75,7 @@ class AnswerGroups(TextInputMixin, ClusterMixin, BaseEstimator):
 
         def key(text: str) -> Any:
             # "A" at the end or as a capital within a sentence may name a thing.
-            is_name = " A " in f"{text} " or words[text][-1:] == ["a"]
+            is_name = bool(_A_AS_NAME.search(text)) or words[text][-1:] == ["a"]
             kept = [
                 w for w in words[text] if w not in fillers or (is_name and w == "a")
             ]
@@ -91,13 +96,16 @@ class AnswerGroups(TextInputMixin, ClusterMixin, BaseEstimator):
 
 
 def _find_cores(sizes: Counter[Any], deciding: set[Any]) -> dict[Any, Any]:
-    """Map each answer's words to those of a commoner answer that has one word fewer."""
+    """Drop words from each answer while the shorter answer is at least as common."""
     cores: dict[Any, Any] = {}
     for key in sorted(sizes, key=len):
-        is_short = isinstance(key, tuple) and _MIN_CORE_WORDS < len(key) <= _MAX_WORDS
+        # The first word stays, since it may turn the rest around: "rarely pumps blood".
+        may_drop_word = (
+            isinstance(key, tuple) and _MIN_CORE_WORDS < len(key) <= _MAX_WORDS
+        )
         shorter = [
             key[:i] + key[i + 1 :]
-            for i in range(len(key) * is_short)
+            for i in range(1, len(key) * may_drop_word)
             if key[i] not in deciding
         ]
         found = [cores[each] for each in shorter if sizes[each] >= sizes[key]]

@@ -32,6 +32,7 @@ TEXTS = [part for question in ANSWERS for part in ("--text", question)]
 def run(*arguments):
     result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
     assert result.exit_code == 0, result.output
+    return result.output
 
 
 @pytest.fixture
@@ -66,7 +67,7 @@ def test_a_groups_mark_reaches_its_members_and_the_totals(
     ]
     sheet.loc[len(sheet) - n_unmarked :, "Score"] = None
     getattr(sheet, "to_csv" if suffix == "csv" else "to_excel")(groups, index=False)
-    run(
+    printed = run(
         "score",
         quiz,
         *TEXTS,
@@ -77,6 +78,7 @@ def test_a_groups_mark_reaches_its_members_and_the_totals(
         "-o",
         out,
     )
+    assert f"trained on {14 - n_unmarked} essays" in printed
     scored = pd.read_csv(out)
     first = next(iter(ANSWERS))
     assert scored[f"{first} group score"].tolist() == [*ANSWERS[first].values()] * 3
@@ -115,3 +117,9 @@ def test_a_column_of_model_answers_is_saved_with_the_grader(tmp_path):
     assert EssayGrader.load(tmp_path / "g").reference == {
         q: next(iter(own)) for q, own in ANSWERS.items()
     }
+
+
+def test_a_question_may_have_only_numbers_as_answers(quiz, tmp_path):
+    pd.read_csv(quiz).assign(Sum=[42, 41, 4.2] * 8).to_csv(quiz, index=False)
+    run("pick", quiz, *TEXTS[:2], "--text", "Sum", "--groups", "-o", tmp_path / "g.csv")
+    assert (pd.read_csv(tmp_path / "g.csv")["Question"] == "Sum").sum() == 3

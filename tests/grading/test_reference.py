@@ -77,6 +77,9 @@ def test_answers_that_say_the_same_share_a_group():
         ("the sun orbits the earth", "the earth orbits the sun"),
         ("cells divide by mitosis", "cells divide by meiosis"),
         ("bulb A", "bulb"),
+        ("type I error", "type II error"),
+        ("B", "A and B"),
+        ("pumps blood", "rarely pumps blood"),
         ("yes", "?"),
     ],
 )

@@ -237,7 +237,7 @@ def test_stock_filler_is_flagged_and_with_enough_essays_is_mostly_cut(
     grader, weak, form, monkeypatch
 ):
     padded = [form.format(text=text, filler=FILLER) for text in weak]
-    assert has_reason(grader, padded, "off topic").mean() > 0.7
+    assert has_reason(grader, padded, "off topic").mean() > 0.8
     doubtful = grader.predict(padded)
     monkeypatch.setattr(
         grader._fitted.prompts[""].stages.screen.topic, "enough_essays", 100

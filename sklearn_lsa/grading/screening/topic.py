@@ -142,7 +142,8 @@ class TopicCheck:
         on_topic = (essays.per_essay(naming) / n_words / (self.topic_rate_ or 1)).clip(
             max=1
         )
-        allowance = np.log((n_words / self.usual_words_).clip(1)) * on_topic
+        # Only length that comes with topic words counts, so filler earns no allowance.
+        allowance = np.log((on_topic * n_words / self.usual_words_).clip(1))
         # With more scored essays, a good writer's words are less often unknown.
         allowance *= (
             self.length_allowance * min(_CLASS_SIZE / frequencies.n_documents, 1) ** 0.5
