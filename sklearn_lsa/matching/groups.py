@@ -85,7 +85,10 @@ class AnswerGroups(TextInputMixin, ClusterMixin, BaseEstimator):
         deciding = {
             meanings[w]
             for w in counts
-            if w in negators or not meanings[w][0].isalpha() or meanings[w][1] < 0
+            if w in negators
+            or not meanings[w][0].isalpha()
+            or meanings[w][1] < 0
+            or len(w) <= _MAX_LABEL_LETTERS
         }
         cores = _find_cores(Counter(map(keys.__getitem__, texts)), deciding)
         keys = {text: cores[key] for text, key in keys.items()}
