@@ -85,6 +85,7 @@ _grading_options = _group(
     _option("--rubric", "FILE", "A model answer, or its points.", type=Path),
     _option("--reference", "COLUMN", "The column of model answers."),
     _space,
+    _option("--language", "NAME", "Judge spelling too, as with english."),
     _option("--encoder", "MODEL", "A pretrained language model, by name or folder."),
 )
 

@@ -26,6 +26,7 @@ class ReadOptions:
     sources: Sequence[str] = ()
     space: Path | None = None
     encoder: str | None = None
+    language: str | None = None
     model: Path | None = None
     rubric: Path | None = None
     reference: str | None = None

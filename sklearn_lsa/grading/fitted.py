@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from sklearn_lsa.arrays import Indices, Scores
+from sklearn_lsa.arrays import Indices, Mask, Scores
 from sklearn_lsa.grading.essays import Essays, essay_batches
 from sklearn_lsa.grading.features.blocks import FeatureBlocks, Features
 from sklearn_lsa.grading.inputs import EssayRows, InputColumns
@@ -34,7 +34,12 @@ class Stages:
     def predict_counted(self, counted: Essays) -> Scores:
         """Predict the z-scores of essays that another screen has passed."""
         frequencies = self.screen.frequencies_.transform(counted)
-        return self.regressor.predict(self.features.transform(counted, frequencies))[0]
+        return self.predict(self.features.transform(counted, frequencies))[0]
+
+    def predict(self, features: Features) -> tuple[Scores, Mask]:
+        """Predict z-scores, and mark the essays that are unlike any scored one."""
+        scores, is_unusual = self.regressor.predict(features)
+        return scores + self.features.prior(features), is_unusual
 
 
 @dataclass
@@ -135,7 +140,7 @@ class FittedGrader:
         screened = stages.screen.transform(essays, prompt.source)
         counted = screened.counted.encode(encoder)
         features = stages.features.transform(counted, screened.frequencies)
-        own, is_unusual = stages.regressor.predict(features)
+        own, is_unusual = stages.predict(features)
         screened.flags[UNUSUAL] |= is_unusual & screened.gradable
 
         pooled, borrows = own, any(t.pooled_share for t in prompt.traits.values())

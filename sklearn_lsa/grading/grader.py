@@ -67,6 +67,9 @@ class EssayGrader(
         first guess that the marks correct, so few are needed. A dict is by prompt.
     question : str or dict, default=None
         What the ``reference`` answers. Its words cover little of that.
+    language : str, default=None
+        The essays' language, such as "english". Spelling and vocabulary are then also
+        judged by a list of word frequencies, which needs the extra ``language``.
     levels : sequence or dict, default=None
         The scale from worst to best, as numbers or names; a dict as for
         ``score_range``. An ordered Categorical ``y`` does the same. By default the
@@ -120,6 +123,7 @@ class EssayGrader(
         n_components: int = 50,
         reference: Any = None,
         question: Any = None,
+        language: str | None = None,
         levels: Any = None,
         encoder: Any = None,
         text_column: Hashable | None = None,
@@ -132,6 +136,7 @@ class EssayGrader(
         self.n_components = n_components
         self.reference = reference
         self.question = question
+        self.language = language
         self.levels = levels
         self.encoder = encoder
         self.text_column = text_column

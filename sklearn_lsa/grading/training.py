@@ -9,6 +9,7 @@ import pandas as pd
 from sklearn_lsa.arrays import Indices, Mask, Scores
 from sklearn_lsa.grading.essays import Essays, distinct_essays, essay_batches
 from sklearn_lsa.grading.features import blocks
+from sklearn_lsa.grading.features.vocabulary import Vocabulary
 from sklearn_lsa.grading.features.wording import MAX_LANDMARKS
 from sklearn_lsa.grading.fitted import FittedGrader, Prompt, ScoredExamples, Stages
 from sklearn_lsa.grading.frequencies import without_own_group
@@ -140,9 +141,7 @@ class Training:
         held, in_prompt = self.held_out, self.held_out.prompts == number
         rows = np.flatnonzero(in_prompt)
         essays = self.essays.take(rows)
-        texts = setting_for(self.settings["source"], self.names[number])
-        texts = [] if texts is None else one_or_many(texts, "source")
-        prompt = Prompt(len(rows), SourceCheck().fit(texts, essays), {})
+        prompt = Prompt(len(rows), SourceCheck().fit(self._source(number), essays), {})
         if held.gradable[rows].sum() < min_essays:
             return prompt
 
@@ -213,19 +212,32 @@ class Training:
         union = blocks.FeatureBlocks(
             blocks.Meaning(*space, np.nanmean(targets, axis=1)),
             encoded=blocks.Encoded() if counted.encoded.size else None,
+            vocabulary=self._vocabulary(rows),
         )
         features = union.fit_transform(counted, screened.frequencies)
-        regressor = EssayRegressor()
+        regressor, prior = EssayRegressor(), union.prior(features)
         # Past the landmarks, most of the work is in BLAS, which has its own threads.
         with borrow_blas_threads() if len(rows) <= MAX_LANDMARKS else nullcontext():
-            predictions = regressor.fit_predict(
-                features, targets, weights, counted.per_essay(), groups
+            own, by_group = regressor.fit_predict(
+                features, targets - prior, weights, counted.per_essay(), groups
             )
+        predictions = own + prior, by_group + prior[: len(by_group)]
         return (
             Stages(screen, union, regressor, CopyFinder().fit(screened)),
             features,
             predictions,
         )
+
+    def _vocabulary(self, rows: Indices) -> Vocabulary | None:
+        """Return the block for ``language``, which knows the sources of ``rows``."""
+        if (language := self.settings["language"]) is None:
+            return None
+        prompts = np.unique(self.held_out.prompts[rows])
+        return Vocabulary(language, [text for n in prompts for text in self._source(n)])
+
+    def _source(self, number: int) -> list[str]:
+        texts = setting_for(self.settings["source"], self.names[number])
+        return [] if texts is None else one_or_many(texts, "source")
 
     def _predict_the_rest(self, pooled: Stages, borrows: Mask) -> None:
         """Fill in the pooled predictions of the essays that were not in its sample."""

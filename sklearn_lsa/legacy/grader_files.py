@@ -105,6 +105,7 @@ def _stages(old: Record) -> Record:
             "form": kernel["surface_scaler"],
             "measures": kernel["measure_scaler"],
             "encoded": encoded,
+            "vocabulary": None,
         },
         "regressor": _regressor(old["regressor"], hashes)
         | _pick(old, "min_similarity"),

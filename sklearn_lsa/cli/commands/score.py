@@ -47,11 +47,13 @@ def run(
             options.scale,
             options.rubric,
             options.reference,
+            options.language,
         ]
     ):
         raise ValueError(
             "A grader from --model is complete: leave out the second file, --source, "
-            "--space, --rubric, --reference and --scale, or give them to train."
+            "--space, --rubric, --reference, --language and --scale, or give them to "
+            "train."
         )
     # Only now, so that a bad file is refused without waiting for scikit-learn.
     from sklearn_lsa.cli import agreement, assessment, grading

@@ -9,6 +9,8 @@ from sklearn_lsa.arrays import Scores
 from sklearn_lsa.embedding import fit_vectorizer, vectorize
 from sklearn_lsa.grading.essays import Essays
 from sklearn_lsa.grading.features.form import comma_rates, measure_form
+from sklearn_lsa.grading.features.measures import Measures
+from sklearn_lsa.grading.features.vocabulary import Vocabulary
 from sklearn_lsa.grading.features.wording import Wording
 from sklearn_lsa.grading.frequencies import WordFrequencies
 from sklearn_lsa.space.vectorizer import LSAVectorizer
@@ -18,31 +20,6 @@ Features = dict[str, Any]
 
 # In a space with more dimensions than that, training essays look unlike unseen ones.
 _ESSAYS_PER_DIMENSION = 10
-# No measure counts for more standard deviations from the scored essays' mean.
-_MAX_DEVIATIONS = 4
-
-
-class Measures:
-    """The z-scores of the user's ``feature_columns``. Subclasses ``measure`` others."""
-
-    def measure(self, essays: Essays, frequencies: WordFrequencies) -> Scores:
-        """Return a column for each measure."""
-        return essays.measures
-
-    def fit_transform(self, essays: Essays, frequencies: WordFrequencies) -> Scores:
-        """Learn each column's mean and spread."""
-        table = self.measure(essays, frequencies)
-        self.means_ = table.mean(axis=0)
-        self.spreads_ = np.where(np.ptp(table, axis=0) > 0, table.std(axis=0), np.inf)
-        return self._standardize(table)
-
-    def transform(self, essays: Essays, frequencies: WordFrequencies) -> Scores:
-        """Return z-scores, clipped so that no extreme value rules a score."""
-        return self._standardize(self.measure(essays, frequencies))
-
-    def _standardize(self, table: Scores) -> Scores:
-        standard = (table - self.means_) / self.spreads_
-        return standard.clip(-_MAX_DEVIATIONS, _MAX_DEVIATIONS)
 
 
 class Form(Measures):
@@ -101,6 +78,13 @@ class FeatureBlocks:
     form: Form = field(default_factory=Form)
     measures: Measures = field(default_factory=Measures)
     encoded: Encoded | None = None
+    vocabulary: Vocabulary | None = None
+
+    def prior(self, features: Features) -> Scores:
+        """Return a column of the z-scores that are expected before any mark is seen."""
+        if self.vocabulary is None:
+            return np.zeros((len(features["form"]), 1))
+        return features["vocabulary"] @ self.vocabulary.prior_slopes[:, np.newaxis]
 
     def fit_transform(self, essays: Essays, frequencies: WordFrequencies) -> Features:
         """Fit each block on the scored essays, and describe those."""

@@ -22,6 +22,8 @@ _MARGINS = np.array([0.3, 0.4])
 _TAIL_SHARES = ((0.01, 0.01), (0.006, 0.016))
 _MIN_COST = 6
 _CLASS_SIZE = 150
+# A shorter essay has few chances to stray, even if it is longer than the others.
+_MIN_USUAL_WORDS = 150
 
 
 @dataclass
@@ -57,7 +59,7 @@ class TopicCheck:
 
     def fit(self, essays: Essays, frequencies: WordFrequencies) -> Self:
         """Learn the topic words, and the evidence that honest essays reach."""
-        self.usual_words_ = float(np.median(essays.per_essay()).clip(1))
+        self.usual_words_ = float(np.median(essays.per_essay()).clip(_MIN_USUAL_WORDS))
         self.words_ = TopicWords().fit(essays, frequencies)
         judged, naming, evidence = self._evidence(essays, frequencies)
         judged |= not judged.any()  # In a tiny set, all may look like slips.
@@ -142,8 +144,7 @@ class TopicCheck:
         on_topic = (essays.per_essay(naming) / n_words / (self.topic_rate_ or 1)).clip(
             max=1
         )
-        # Only length that comes with topic words counts, so filler earns no allowance.
-        allowance = np.log((on_topic * n_words / self.usual_words_).clip(1))
+        allowance = np.log((n_words / self.usual_words_).clip(1)) * on_topic
         # With more scored essays, a good writer's words are less often unknown.
         allowance *= (
             self.length_allowance * min(_CLASS_SIZE / frequencies.n_documents, 1) ** 0.5

@@ -1,0 +1,49 @@
+"""How frequent each word is in a language, from the package wordfreq."""
+
+import hashlib
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from sklearn_lsa.arrays import Scores
+from sklearn_lsa.extras import import_extra
+from sklearn_lsa.parameters import check_choice
+from sklearn_lsa.text.words import normalize
+
+# The list has Chinese, Japanese and Korean too, but splits their words in another way.
+LANGUAGES = dict(
+    pair.split(":")
+    for pair in """arabic:ar bengali:bn bulgarian:bg catalan:ca czech:cs danish:da
+    dutch:nl english:en filipino:fil finnish:fi french:fr german:de greek:el hebrew:he
+    hindi:hi hungarian:hu icelandic:is indonesian:id italian:it latvian:lv lithuanian:lt
+    macedonian:mk malay:ms norwegian:nb persian:fa polish:pl portuguese:pt romanian:ro
+    russian:ru serbo-croatian:sh slovak:sk slovenian:sl spanish:es swedish:sv tamil:ta
+    turkish:tr ukrainian:uk urdu:ur vietnamese:vi""".split()  # noqa: SIM905
+)
+
+
+def zipf_frequencies(words: list[str], language: str) -> Scores:
+    """Return log10 of each word's uses in a billion words; 0 if it is not listed."""
+    return np.fromiter((_load(language).get(word, 0) for word in words), float)
+
+
+@cache
+def list_digest(language: str) -> str:
+    """Return a hash of the list, by which a grader can tell that it has changed."""
+    check_choice(language, "language", list(LANGUAGES))
+    paths = import_extra("wordfreq", "language").available_languages("best")
+    return hashlib.sha256(Path(paths[LANGUAGES[language]]).read_bytes()).hexdigest()
+
+
+@cache
+def _load(language: str) -> dict[str, float]:
+    # Each list of words is a hundredth of a Zipf unit rarer than the one before.
+    by_rarity = import_extra("wordfreq", "language").get_frequency_list(
+        LANGUAGES[language]
+    )
+    return {
+        word if word.isascii() else normalize(word): 9 - rarity / 100
+        for rarity in reversed(range(len(by_rarity)))
+        for word in by_rarity[rarity]
+    }
