@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Iterable
-from functools import lru_cache, partial
+from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -25,7 +26,11 @@ _WINDOW_WORDS = 120
 _NEUTRAL_LOG_ODDS = 1.0
 _SLOPE = 0.3
 
-_load_classifier = lru_cache(maxsize=2)(partial(load_network, classifier=True))
+
+@lru_cache(maxsize=2)
+def _load_classifier(folder: Path, revision: str) -> tuple[Any, Any, int]:
+    """Load a model once for each ``revision``, which changes with its files."""
+    return load_network(folder, classifier=True)
 
 
 class PretrainedJudge(BaseEstimator):
@@ -89,9 +94,7 @@ class PretrainedJudge(BaseEstimator):
     def _log_odds(self, answers: list[Any], expectations: list[Any]) -> Floats:
         """Return the log odds that each answer entails rather than contradicts."""
         torch = import_extra("torch", "pretrained")
-        tokenizer, network, _ = _load_classifier(
-            find_model(self.model, self.revision)[0]
-        )
+        tokenizer, network, _ = _load_classifier(*find_model(self.model, self.revision))
         labels = {name.lower(): i for i, name in network.config.id2label.items()}
         if not {"entailment", "contradiction"} <= labels.keys():
             raise ValueError(
