@@ -233,7 +233,8 @@ class Training:
         if (language := self.settings["language"]) is None:
             return None
         prompts = np.unique(self.held_out.prompts[rows])
-        return Vocabulary(language, [text for n in prompts for text in self._source(n)])
+        source = [text for number in prompts for text in self._source(number)]
+        return Vocabulary(language, source, np.nanmean(self.held_out.targets[rows], 1))
 
     def _source(self, number: int) -> list[str]:
         texts = setting_for(self.settings["source"], self.names[number])

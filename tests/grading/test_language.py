@@ -36,7 +36,9 @@ def test_misspellings_cost_more_with_a_language(heart, grader):
 def test_what_counts_as_a_misspelling(heart, text, is_misspelled):
     scored, essay = Essays.from_texts(heart.essays[:30]), Essays.from_texts([text])
     frequencies = DocumentFrequencies().fit(scored).transform(essay)
-    block = vocabulary.Vocabulary("english", ["The chordae hold the valve."])
+    block = vocabulary.Vocabulary(
+        "english", ["The chordae hold the valve."], heart.scores
+    )
     assert (block.measure(essay, frequencies)[0, 0] > 0) == is_misspelled
 
 
@@ -64,5 +66,34 @@ def test_rare_words_that_no_scored_essay_has_earn_nothing(heart):
     scored = Essays.from_texts(heart.essays[:30])
     essays = Essays.from_texts(["It pumps", "It pumps ubiquitous meticulous paradigms"])
     frequencies = DocumentFrequencies().fit(scored).transform(essays)
-    plain, padded = vocabulary.Vocabulary("english", []).measure(essays, frequencies)
+    plain, padded = vocabulary.Vocabulary("english", [], heart.scores).measure(
+        essays, frequencies
+    )
     assert (padded[1:] <= plain[1:]).all()
+
+
+@pytest.mark.parametrize(
+    ("text", "has_slip"),
+    [
+        ("It pumps , and rests.", True),
+        ("It pumps,then rests.", True),
+        ("It pumps. then it rests.", True),
+        ("It pumps 1,000 or .5 litres, e.g. at rest. Then it stops ...", False),
+    ],
+)
+def test_what_counts_as_a_slip_of_punctuation(heart, text, has_slip):
+    scored, essay = Essays.from_texts(heart.essays[:30]), Essays.from_texts([text])
+    frequencies = DocumentFrequencies().fit(scored).transform(essay)
+    block = vocabulary.Vocabulary("english", [], heart.scores)
+    assert (block.measure(essay, frequencies)[0, 3] > 0) == has_slip
+
+
+def test_correctness_starts_at_no_weight_where_length_decides_the_marks(heart):
+    essays = heart.essays[:30]
+    marks = [len(text.split()) ** 0.5 for text in essays]
+    wrong = [re.sub(r"\b([a-z]{3})([a-z]{5,})", r"\1q\2", text) for text in essays]
+    plain, listed = (
+        EssayGrader(language=language).fit(essays, marks).predict(wrong).mean()
+        for language in (None, "english")
+    )
+    assert listed == pytest.approx(plain, abs=0.2)

@@ -26,22 +26,30 @@ _MIN_TOPIC_DF = 3
 # A short text counts as if it had this many more words, none of them misspelled.
 _SMOOTHING = 20
 _NAME = regex.compile(r"(?<=[\w,] @?)\p{Lu}\w+")
+# A blank before a comma or full stop, none after it, or a sentence with no capital.
+_SLIP = regex.compile(
+    r"[,.!?](?:(?<= [,.])(?![\d.])|(?<=\p{Ll}[,.])\p{L}\p{Ll}"
+    r"|(?<=\p{Ll}{3}[.!?]) \p{Ll})"
+)
+# An inflected word is a word of at least this frequency, plus up to three letters.
+_MIN_BASE_FORM = 3.5
 # Each measure's slope before any mark is seen, in standard deviations of the marks.
-_PRIOR_SLOPES = np.array([-0.2, 0.1, 0.1])
+_PRIOR_SLOPES = np.array([-0.2, 0.1, 0.05, -0.2, 0.15])
 # The measures are scaled down by this, so that few marks move their slopes little.
-_WEIGHT = 0.3
+_WEIGHT = 0.2
 
 
 class Vocabulary(Measures):
-    """The share of misspellings, the number of uncommon words, and their mean rarity.
+    """Misspellings, uncommon words, their rarity, slips of punctuation, and inflection.
 
     Names, numbers and the words of the topic and the ``source`` are no misspellings.
+    ``y`` holds the scored essays' marks.
     """
 
-    def __init__(self, language: str, source: list[str]) -> None:
+    def __init__(self, language: str, source: list[str], y: Scores) -> None:
         self.digest, self.language = list_digest(language), language
         self.source_words = sorted({w for text in source for w in split_words(text)})
-        self.prior_slopes = _PRIOR_SLOPES / _WEIGHT
+        self.y = y
 
     def fit_transform(self, essays: Essays, frequencies: WordFrequencies) -> Scores:
         """Learn each measure's mean and spread, if the essays are in the language."""
@@ -51,6 +59,10 @@ class Vocabulary(Measures):
                 f"The essays do not seem to be in {self.language.title()}: only "
                 f"{share:.0%} of their words are common in it. Correct the language."
             )
+        # Where length decides the marks, the raters care little for correctness.
+        with np.errstate(invalid="ignore"):
+            r = np.nan_to_num(np.corrcoef(np.sqrt(essays.per_essay()), self.y)[0, 1])
+        self.prior_slopes = _PRIOR_SLOPES / _WEIGHT * (1 - r**2) ** 2
         return _WEIGHT * super().fit_transform(essays, frequencies)
 
     def transform(self, essays: Essays, frequencies: WordFrequencies) -> Scores:
@@ -65,22 +77,37 @@ class Vocabulary(Measures):
     def measure(self, essays: Essays, frequencies: WordFrequencies) -> Scores:
         """Return a column for each measure. A word counts once in an essay."""
         zipf = zipf_frequencies(essays.vocabulary, self.language)[essays.word_ids]
-        is_plain = np.fromiter(map(str.isalpha, essays.vocabulary), bool)
-        words = frequencies.new_word & is_plain[essays.word_ids]
-        spelled, n_words = words & (zipf >= _MIN_SPELLED), essays.per_essay(words)
-        misspelled = words & ~spelled & ~self._is_exempt(essays, frequencies)
+        words = _distinct_plain_words(essays, frequencies)
+        spelled = words & (zipf >= _MIN_SPELLED)
         # A rare word earns nothing unless a scored essay has it too. Otherwise any
         # list of impressive words would raise a score.
         credited = spelled & ((frequencies.word_df > 0) | (zipf >= _MIN_EVERYDAY))
         uncommon = credited & (zipf < _MAX_UNCOMMON)
-        rarity = essays.per_essay(credited * (_VERY_COMMON - zipf).clip(0))
+        bases = [
+            word[:-n] * (len(word) - n > 2)
+            for word in essays.vocabulary
+            for n in (1, 2, 3)
+        ]
+        has_base = (
+            zipf_frequencies(bases, self.language).reshape(-1, 3) >= _MIN_BASE_FORM
+        )
+        slips = [len(_SLIP.findall(text)) for text in essays.texts]
+        total, n_words = essays.per_essay, essays.per_essay(words) + _SMOOTHING
         return np.transpose(
             [
-                np.sqrt(essays.per_essay(misspelled) / (n_words + _SMOOTHING)),
-                np.sqrt(essays.per_essay(uncommon)),
-                rarity / (n_words + _SMOOTHING),
+                np.sqrt(total(self.misspelled(essays, frequencies)) / n_words),
+                np.sqrt(total(uncommon)),
+                total(credited * (_VERY_COMMON - zipf).clip(0)) / n_words,
+                np.sqrt(slips / (total() + _SMOOTHING)),
+                total(credited & has_base.any(axis=1)[essays.word_ids]) / n_words,
             ]
         )
+
+    def misspelled(self, essays: Essays, frequencies: WordFrequencies) -> Mask:
+        """Mark each essay's first use of each misspelled word."""
+        zipf = zipf_frequencies(essays.vocabulary, self.language)[essays.word_ids]
+        words = _distinct_plain_words(essays, frequencies) & (zipf < _MIN_SPELLED)
+        return words & ~self._is_exempt(essays, frequencies)
 
     def _is_exempt(self, essays: Essays, frequencies: WordFrequencies) -> Mask:
         """Mark the words of the topic and the source, and each essay's own names."""
@@ -99,3 +126,8 @@ class Vocabulary(Measures):
         stride = len(ids) + 1
         named = names.owners() * stride + name_ids
         return exempt | np.isin(essays.word_essays * stride + essays.word_ids, named)
+
+
+def _distinct_plain_words(essays: Essays, frequencies: WordFrequencies) -> Mask:
+    is_plain = np.fromiter(map(str.isalpha, essays.vocabulary), bool)
+    return frequencies.new_word & is_plain[essays.word_ids]

@@ -2,6 +2,7 @@
 
 import hashlib
 from functools import cache
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +26,7 @@ LANGUAGES = dict(
 
 def zipf_frequencies(words: list[str], language: str) -> Scores:
     """Return log10 of each word's uses in a billion words; 0 if it is not listed."""
-    return np.fromiter((_load(language).get(word, 0) for word in words), float)
+    return np.fromiter(map(_load(language).get, words, repeat(0)), float)
 
 
 @cache
