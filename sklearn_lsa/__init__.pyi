@@ -10,6 +10,7 @@ from .grading.review.drift import Drift as Drift
 from .legacy.pickles import migrate_pickle as migrate_pickle
 from .matching.groups import AnswerGroups as AnswerGroups
 from .plots.agreement import AgreementDisplay as AgreementDisplay
+from .plots.contributions import ContributionDisplay as ContributionDisplay
 from .plots.coverage import CoverageDisplay as CoverageDisplay
 from .plots.dimension_curve import DimensionCurveDisplay as DimensionCurveDisplay
 from .plots.space_map import SpaceMapDisplay as SpaceMapDisplay

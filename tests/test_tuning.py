@@ -422,6 +422,7 @@ def test_runs_on_a_dask_cluster_with_a_progress_bar(data, capsys):
     expected = search.fit(*data).cv_results_["mean_test_score"]
     assert capsys.readouterr().err == ""
     local = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": None}
+    local["scheduler_kwargs"] = {"dashboard_address": "127.0.0.1:0"}
     with (
         distributed.Client(processes=False, n_workers=1, **local),
         joblib.parallel_config("dask"),

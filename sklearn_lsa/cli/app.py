@@ -50,7 +50,9 @@ def _split_levels(_: object, __: object, lists: tuple[str, ...]) -> list[str]:
 
 _input = click.argument("file", metavar="INPUT", type=Path)
 _space = _option("--space", "FILE", "A space made by the space command.", type=Path)
-_feedback = _option("--feedback", "FILE", "An .html with a page a student.", type=Path)
+_feedback = _option(
+    "--feedback", "PATH", "Students' pages: one .html, or a folder.", type=Path
+)
 _reading_options = _group(
     _option("--text", "COLUMN", "The texts. Repeat for a quiz.", multiple=True),
     _option("--sheet", "NAME", "The sheet to read."),

@@ -100,8 +100,15 @@ def feedback_sections(
             given = _as_written(grader, trait, found.scores[trait], essays["prompt"])
             marks[trait] = given.where(given.notna(), marks[trait])
 
-    sections = {}
-    for i, feedback in enumerate(grader.feedback_for_all(as_input(grader, essays))):
+    sections, written = {}, grader.feedback_for_all(as_input(grader, essays))
+    # If nobody makes a point, such as "uses correct grammar", the fault may be its own.
+    made = {
+        (prompt, point)
+        for prompt, feedback in zip(essays["prompt"], written, strict=True)
+        for point, is_made in feedback.points
+        if is_made
+    }
+    for i, feedback in enumerate(written):
         section = sections[i] = Section(essays["prompt"][i], essays["text"][i])
         section.by_teacher = by_teacher[i]
         for trait in feedback.levels:
@@ -111,9 +118,14 @@ def feedback_sections(
             # A flag is a reason to look. It is no verdict to hand to a student.
             section.notice = "Your teacher will read this answer and give the grade."
         if essays["has_text"][i]:
-            section.ideas = feedback.ideas
-            is_scored = not (by_teacher[i] or is_withheld[i])
-            section.not_counted = feedback.not_counted if is_scored else []
+            section.points = [
+                (point, "covered" if is_made else "missing", "")
+                for point, is_made in feedback.points
+                if (section.prompt, point) in made
+            ]
+            if not is_withheld[i]:
+                section.ideas, section.strength = feedback.ideas, feedback.strength
+                section.reading = feedback.reading
         elif not by_teacher[i]:
             section.notice = NOTHING_READ
     return sections

@@ -1,7 +1,9 @@
 """Write results as columns beside the input's, and as a page for each student."""
 
 import os
+import re
 import zipfile
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -14,6 +16,8 @@ from sklearn_lsa.files.documents.feedback_page import Section, write_feedback
 from sklearn_lsa.files.documents.folders import is_essay
 from sklearn_lsa.files.essays import Submissions
 from sklearn_lsa.files.messages import count
+from sklearn_lsa.files.tables.cells import as_key
+from sklearn_lsa.files.tables.columns import comment_columns
 from sklearn_lsa.files.tables.writing import OUTPUT_SUFFIXES, write_table
 
 PAGE_SUFFIXES = (".html", ".htm")
@@ -72,8 +76,12 @@ def _is_read(path: Path, source: Path) -> bool:
 def check_outputs(output: Path, feedback: Path | None, inputs: list[Path]) -> None:
     """Refuse a table or a feedback file that must not be written, before any work."""
     check_output(output, OUTPUT_SUFFIXES, inputs)
-    if feedback:
+    if feedback and feedback.suffix and not feedback.is_dir():
         check_output(feedback, PAGE_SUFFIXES, inputs)
+    elif feedback:
+        check_target(feedback / "page" if feedback.exists() else feedback)
+        for page in feedback.glob("*.html"):
+            check_output(page, PAGE_SUFFIXES, inputs)
 
 
 def write_results(
@@ -111,10 +119,36 @@ def write_pages(found: Submissions, sections: dict[Any, Section], path: Path) ->
         and (names != "").all()
         and names.duplicated(keep=False).mean() > 1 / 2
     )
-    pages = []
+    pages, comments = [], _comments(found)
     for _, own in essays.groupby("student" if by_name else "row", sort=False):
         name = own["student"].iloc[0] or f"Row {own['row'].iloc[0] + 1}"
+        # A row of a quiz has one comment for all of its answers.
+        for essay, row in own["row"].drop_duplicates().items():
+            sections[essay].comment = comments.get(row, "")
         pages.append((name, [sections[essay] for essay in own.index]))
-    write_feedback(path, pages)
-    mark_as_output(path)
-    print(f"Wrote {path}: {count(len(pages), 'page')} to print and hand out.")
+    if path.suffix and not path.is_dir():
+        write_feedback(path, pages)
+        mark_as_output(path)
+        print(f"Wrote {path}: {count(len(pages), 'page')} to print and hand out.")
+        return
+    path.mkdir(exist_ok=True)
+    uses: Counter[str] = Counter()
+    for page in pages:
+        name = re.sub(r"[^\w ()@,'-]+", "_", page[0])[:_MAX_PREFIX_LENGTH].strip()
+        uses[key := as_key(name)] += 1
+        file = path / f"{name}{f'.{uses[key]}' * (uses[key] > 1)} feedback.html"
+        write_feedback(file, [page])
+        mark_as_output(file)
+    print(f"Wrote {count(len(pages), 'file')} in {path}, one for each student.")
+
+
+def _comments(found: Submissions) -> dict[int, str]:
+    """Return what the teacher typed in each row under the heading Comment."""
+    table = found.table
+    # A comment in the table of grades comes later, and so wins.
+    return {
+        row: text.strip()
+        for column in comment_columns(table)
+        for row, text in zip(table.data_rows, table.texts(column), strict=True)
+        if text.strip()
+    }

@@ -222,11 +222,11 @@ def _join_grades(
     found.joined_on = grades.quote(keys)
     essays["in_doubt"] = essays["row"].isin(in_doubt)
     table.notes += grades.notes
-    wanted = []
+    wanted, comments = [], columns.comment_columns(grades)
     for name in options.prompt, options.subgroup:
         if name and not table.named(name):
             wanted += grades.named(name)
-    wanted = list(dict.fromkeys(wanted + scores + raters))
+    wanted = list(dict.fromkeys(wanted + scores + raters + comments))
     own = [
         i
         for i in table.of_kind("score")

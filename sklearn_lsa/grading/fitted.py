@@ -10,8 +10,8 @@ import numpy as np
 from sklearn_lsa.arrays import Indices, Mask, Scores
 from sklearn_lsa.grading.essays import Essays, essay_batches
 from sklearn_lsa.grading.features.blocks import FeatureBlocks, Features
+from sklearn_lsa.grading.feedback.advice import Adviser
 from sklearn_lsa.grading.inputs import EssayRows, InputColumns
-from sklearn_lsa.grading.model.key_phrases import KeyPhrases
 from sklearn_lsa.grading.model.regressor import EssayRegressor
 from sklearn_lsa.grading.model.trait import TraitModel, blend
 from sklearn_lsa.grading.reference import Reference
@@ -31,10 +31,10 @@ class Stages:
     regressor: EssayRegressor
     copies: CopyFinder
 
-    def predict_counted(self, counted: Essays) -> Scores:
-        """Predict the z-scores of essays that another screen has passed."""
+    def describe(self, counted: Essays) -> Features:
+        """Return the features of essays that another screen has passed."""
         frequencies = self.screen.frequencies_.transform(counted)
-        return self.predict(self.features.transform(counted, frequencies))[0]
+        return self.features.transform(counted, frequencies)
 
     def predict(self, features: Features) -> tuple[Scores, Mask]:
         """Predict z-scores, and mark the essays that are unlike any scored one."""
@@ -55,7 +55,10 @@ class ScoredExamples:
     #: The raters' scores, and the machine's held-out ones, oriented and by trait.
     marks: Scores
     held_out: Scores
-    phrases: KeyPhrases
+    #: Words of the better essays, each with its share of those and of the rest.
+    key_words: list[Any]
+    #: None in a grader of 0.2.0.
+    adviser: Adviser | None
 
 
 @dataclass
@@ -83,6 +86,10 @@ class Graded:
     prompt: Prompt
     screened: Screened
     features: Features
+    #: Empty unless the prompt borrows from the pooled stages.
+    pooled_features: Features
+    #: The z-scores that the prompt's reference adds.
+    prior: Scores
     #: By trait. They are oriented, and not yet clipped.
     scores: dict[str, Scores]
 
@@ -143,17 +150,28 @@ class FittedGrader:
         own, is_unusual = stages.predict(features)
         screened.flags[UNUSUAL] |= is_unusual & screened.gradable
 
-        pooled, borrows = own, any(t.pooled_share for t in prompt.traits.values())
+        pooled, pooled_features, prior = own, {}, np.zeros_like(own)
+        borrows = any(trait.pooled_share for trait in prompt.traits.values())
         if self.pooled and prompt.stages and borrows:
-            pooled = self.pooled.predict_counted(counted)
+            pooled_features = self.pooled.describe(counted)
+            pooled, _ = self.pooled.predict(pooled_features)
         if reference := prompt.reference:
             prior = reference.prior(reference.similarity(list(counted.texts)))
-            own, pooled = own + prior, pooled + prior
         scores = {
             trait_name: trait.predict(
-                blend(own[:, i], pooled[:, i], trait.pooled_share)
+                blend(own[:, i], pooled[:, i], trait.pooled_share) + prior[:, i]
             )
             for i, trait_name in enumerate(self.traits)
             if (trait := prompt.traits.get(trait_name))
         }
-        return Graded(batch, texts, name, prompt, screened, features, scores)
+        return Graded(
+            batch,
+            texts,
+            name,
+            prompt,
+            screened,
+            features,
+            pooled_features,
+            prior,
+            scores,
+        )

@@ -15,7 +15,12 @@ from sklearn.utils.validation import check_is_fitted
 from sklearn_lsa.archive import FilePath
 from sklearn_lsa.arrays import Mask, Scores
 from sklearn_lsa.embedding import VectorizerMixin, fitted_vectorizer
-from sklearn_lsa.grading.feedback.explanation import Explanation, explain_essay
+from sklearn_lsa.grading.feedback.contributions import contributions
+from sklearn_lsa.grading.feedback.explanation import (
+    Explanation,
+    explain_essay,
+    sentence_effects,
+)
 from sklearn_lsa.grading.feedback.student import Feedback, write_feedback
 from sklearn_lsa.grading.fitted import FittedGrader, Graded
 from sklearn_lsa.grading.inputs import (
@@ -24,7 +29,12 @@ from sklearn_lsa.grading.inputs import (
     InputColumns,
     trait_columns,
 )
-from sklearn_lsa.grading.review.assessment import as_marks, assessment_table
+from sklearn_lsa.grading.review.assessment import (
+    as_marks,
+    assessment_table,
+    join_batches,
+    level_probabilities,
+)
 from sklearn_lsa.grading.review.drift import Drift, measure_drift
 from sklearn_lsa.grading.storage import file, records
 from sklearn_lsa.grading.training import Training
@@ -295,6 +305,45 @@ class EssayGrader(
         table = assessment_table(self._fitted, essays, self._grade(essays))
         return table if (index := index_of(X)) is None else table.set_axis(index)
 
+    def contributions(self, X: Any) -> pd.DataFrame:
+        """Split each score into a baseline and what each kind of evidence adds.
+
+        Parameters
+        ----------
+        X : iterable of str, or DataFrame
+            The essays.
+
+        Returns
+        -------
+        contributions : DataFrame
+            Each row sums to ``predict``, or to its position among named levels. The
+            columns are ``baseline``, ``length``, ``wording``, ``meaning`` and ``form``;
+            ``encoder``, ``language``, ``reference`` and each of ``feature_columns``,
+            if there are any; and the ``adjustment`` that fits the sum to the scale.
+            With traits, they stand under each trait's name.
+        """
+        batches = self._grade(self._read(X), warn=True)
+        return join_batches(
+            (contributions(self._fitted, b) for b in batches), index_of(X)
+        )
+
+    def level_probabilities(self, X: Any) -> pd.DataFrame:
+        """Give the chance that a rater gives each level, as ``assess`` relies on.
+
+        Parameters
+        ----------
+        X : iterable of str, or DataFrame
+            The essays.
+
+        Returns
+        -------
+        probabilities : DataFrame
+            A column for each level, under each trait's name if there are traits. A
+            continuous scale has 11. All are equally likely if the grader cannot judge.
+        """
+        batches = self._grade(self._read(X), warn=True)
+        return join_batches(map(level_probabilities, batches), index_of(X))
+
     def explain(self, text: Any, prompt: Hashable | None = None) -> Explanation:
         """Show a teacher what stands behind one essay's score.
 
@@ -308,14 +357,23 @@ class EssayGrader(
         Returns
         -------
         explanation : Explanation
-            The nearest scored essays, the sentences not counted, and words that
-            better essays use. It prints as a short summary.
+            What each kind of evidence and each sentence adds, the chance of each
+            level, and the nearest scored essays. It prints as a short summary.
         """
         check_is_fitted(self)
         essays = self._fitted.columns.read_one(text, prompt)
         (graded,) = self._grade(essays)
         assessed = assessment_table(self._fitted, essays, [graded]).iloc[0]
-        return explain_essay(graded, self._fitted.traits, assessed)
+        return explain_essay(
+            graded,
+            self._fitted.traits,
+            assessed,
+            contributions=join_batches([contributions(self._fitted, graded)]).iloc[0],
+            probabilities=join_batches([level_probabilities(graded)]).iloc[0],
+            sentences=sentence_effects(
+                self._fitted, graded, essays.measures, self.encoder_
+            ),
+        )
 
     def feedback(self, text: Any, prompt: Hashable | None = None) -> Feedback:
         """Write feedback for a student. It holds nothing of any other student's.
@@ -330,8 +388,8 @@ class EssayGrader(
         Returns
         -------
         feedback : Feedback
-            The level on each trait, what was not counted and why, and ideas that
-            better essays have. It prints as a short note.
+            The level on each trait, a sentence that worked well, any rubric points,
+            and up to two next steps. It prints as a short note.
         """
         check_is_fitted(self)
         (graded,) = self._grade(self._fitted.columns.read_one(text, prompt), warn=True)

@@ -61,14 +61,17 @@ class Reference:
         """Add the mean coverage of the points to the cosine of character n-grams."""
         if not len(answers):
             return np.zeros(0)
-        matcher = self._matcher
-        batches = matcher.read_batches([[answer] for answer in answers])
-        by_wording = np.vstack([coverage for _, coverage in batches])
-        firsts = matcher.wordings.point.searchsorted(range(len(self.points)))
-        coverage = np.maximum.reduceat(by_wording, firsts, axis=1).mean(axis=1)
-        texts = [" ".join(matcher.wordings.texts), *answers]
+        coverage = self.coverage(answers).mean(axis=1)
+        texts = [" ".join(self._matcher.wordings.texts), *answers]
         ngrams = _NGRAMS.transform(" ".join(split_words(text)) for text in texts)
         return coverage + (ngrams[1:] @ ngrams[0].T).toarray().ravel()
+
+    def coverage(self, answers: list[str]) -> Scores:
+        """Return a row for each answer, with a column for each point."""
+        batches = self._matcher.read_batches([[answer] for answer in answers])
+        by_wording = np.vstack([coverage for _, coverage in batches])
+        firsts = self._matcher.wordings.point.searchsorted(range(len(self.points)))
+        return np.maximum.reduceat(by_wording, firsts, axis=1)
 
     def prior(self, similarity: Scores) -> Scores:
         """Return a z-score for each answer and trait."""

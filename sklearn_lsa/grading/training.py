@@ -11,12 +11,12 @@ from sklearn_lsa.grading.essays import Essays, distinct_essays, essay_batches
 from sklearn_lsa.grading.features import blocks
 from sklearn_lsa.grading.features.vocabulary import Vocabulary
 from sklearn_lsa.grading.features.wording import MAX_LANDMARKS
+from sklearn_lsa.grading.feedback.advice import Adviser
+from sklearn_lsa.grading.feedback.key_words import find_key_words
 from sklearn_lsa.grading.fitted import FittedGrader, Prompt, ScoredExamples, Stages
 from sklearn_lsa.grading.frequencies import without_own_group
 from sklearn_lsa.grading.inputs import EssayRows, InputColumns, list_prompts
-from sklearn_lsa.grading.model.key_phrases import KeyPhrases
 from sklearn_lsa.grading.model.regressor import EssayRegressor
-from sklearn_lsa.grading.model.selection import length_residuals
 from sklearn_lsa.grading.model.trait import HeldOut, TraitModel, blend
 from sklearn_lsa.grading.reference import Reference, fit_priors
 from sklearn_lsa.grading.screening.copies import CopyFinder
@@ -152,19 +152,18 @@ class Training:
         )
         held.gradable[rows] = screened.gradable
         self.is_counted[in_prompt[self.essays.sentence_essays]] = screened.reasons == ""
-        targets, kept = (
-            held.targets[rows] + self.priors[rows],
-            self.rows[rows[:MAX_LANDMARKS]],
-        )
-        residuals = length_residuals(targets, features["form"]).mean(axis=1)
-        phrases = KeyPhrases().fit(
-            screened.counted, np.nanmean(targets, axis=1), residuals
-        )
+        kept = self.rows[rows[:MAX_LANDMARKS]]
+        scales = [own[self.names[number]] for own in self.scales.values()]
+        by_trait = (held.targets + self.priors)[rows] * [s.spread for s in scales]
+        overall = np.nanmean(by_trait + [s.mean for s in scales], axis=1)
+        key_words = find_key_words(screened.counted, overall, features["form"])
+        vocabulary = prompt.stages.features.vocabulary
+        adviser = Adviser().fit(screened, vocabulary, self._source(number), overall)
         n_words, unknown = (each[: len(kept)] for each in screened.word_statistics())
         marks, scores = np.full((2, len(kept), len(self.scales)), np.nan)
         texts = [self.texts[row] for row in kept]
         prompt.examples = ScoredExamples(
-            kept, texts, n_words, unknown, marks, scores, phrases
+            kept, texts, n_words, unknown, marks, scores, key_words, adviser
         )
         return prompt
 
@@ -248,7 +247,9 @@ class Training:
             essay_batches([counted.texts[i] for i in rest]) if len(rest) else ()
         ):
             essays = counted.take(rest[batch]).encode(self.settings["encoder"])
-            self.held_out.pooled[rest[batch]] = pooled.predict_counted(essays)
+            self.held_out.pooled[rest[batch]] = pooled.predict(pooled.describe(essays))[
+                0
+            ]
 
     def _fit_trait(
         self, prompts: list[Prompt], column: int, shares: Scores, shift: float

@@ -60,8 +60,12 @@ def upgrade_model(model: Record, columns: Record) -> Record:
 def _prompt(old: Record) -> Record:
     source, examples = old["screen"]["source"], old["examples"]
     if examples:
-        phrases = [[text, *shares] for text, _, *shares in old["phrases"]["phrases"]]
-        examples = examples | {"phrases": {"phrases": phrases}}
+        examples = dict(examples, adviser=None)
+        examples["key_words"] = [
+            [text, *shares]
+            for text, _, *shares in old["phrases"]["phrases"]
+            if " " not in text
+        ]
     return {
         "n_scored": old["n_scored"],
         "source": source | _FIXED["source"] | {"ngrams": _counts(source["ngrams"])},
@@ -82,7 +86,11 @@ def _trait(old: Record) -> Record:
             "is_scale_known": own["is_known"],
             "pooled_share": old["share"],
             "errors": old["errors"]
-            | {"max_odds": np.inf, "reach": (scale["low"], scale["high"])},
+            | {
+                "max_odds": np.inf,
+                "min_tail": 0,
+                "reach": (scale["low"], scale["high"]),
+            },
             "scale": scale
             | {"is_direction_known": True, "are_ends_given": bool(scale["names"])},
         }

@@ -136,6 +136,14 @@ class AgreementReport:
     trait_correlations : DataFrame or None
         For each pair of traits, its correlation in the "human" and in the "machine"
         scores. "difference_r" correlates their gaps between the two traits.
+    r_at_equal_length : float
+        The partial correlation of the machine's scores with the raters', with the
+        number of words held constant. It is NaN without texts.
+    evidence : Series
+        Each kind of evidence's share of the variance of the scores. It is empty unless
+        the model has ``contributions``. Both are means over any ``parts``.
+    card : dict
+        The kind of model, and the version of this package.
     """
 
     metrics: pd.DataFrame
@@ -149,6 +157,9 @@ class AgreementReport:
     notes: list[str]
     parts: dict[Any, "AgreementReport"] = field(default_factory=dict)
     trait_correlations: pd.DataFrame | None = None
+    r_at_equal_length: float = np.nan
+    evidence: pd.Series = field(default_factory=pd.Series)
+    card: dict[str, str] = field(default_factory=dict)
     _parts: list[Part] = field(default_factory=list)
 
     @classmethod
@@ -269,7 +280,9 @@ class AgreementReport:
         return self._parts[0].labels if self._parts else {}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update({"parts": {}, "_parts": []} | state)  # 0.1.0 had neither
+        # Earlier releases lack some of these.
+        newer: Any = {"parts": {}, "_parts": [], "evidence": pd.Series(), "card": {}}
+        vars(self).update(newer | state)
 
     def __repr__(self) -> str:
         return tables.as_text(self)

@@ -1,5 +1,6 @@
 """Turn parts with their predictions into reports."""
 
+from importlib.metadata import version
 from itertools import combinations
 from typing import Any
 
@@ -31,6 +32,7 @@ def assemble(report_type: Any, inputs: ReportInputs, index: Any) -> Any:
             tables = [r.checks.rename(f"{n}: ".__add__) for n, r in named]
             checks = pd.concat([checks] * (not checks.empty) + tables)
         pairs = _trait_correlations(essays) if "trait" in essays else None
+        drivers = pd.DataFrame([own.drivers for own in parts], dtype=float).mean()
         outcomes = {name: r.outcome for name, r in named}
         return report_type(
             *_metric_tables(estimates),
@@ -44,6 +46,12 @@ def assemble(report_type: Any, inputs: ReportInputs, index: Any) -> Any:
             notes=_notes(part, estimates) if part else [_OVERALL_NOTE],
             parts=reports,
             trait_correlations=pairs,
+            r_at_equal_length=drivers.get("r_at_equal_length", np.nan),
+            evidence=drivers.drop("r_at_equal_length", errors="ignore"),
+            card={
+                "Model": inputs.model or "not known",
+                "Version": f"sklearn-lsa {version('sklearn-lsa')}",
+            },
             _parts=parts,
         )
 

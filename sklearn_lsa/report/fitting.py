@@ -16,8 +16,10 @@ from sklearn_lsa.rating_scale import RatingScale, declared_levels
 from sklearn_lsa.report.inputs import ReportInputs
 
 
-def cross_predict(estimator: Any, inputs: ReportInputs, n_jobs: Any) -> tuple[Any, Any]:
-    """Return out-of-fold scores and, for comparing subgroups, any review flags.
+def cross_predict(
+    estimator: Any, inputs: ReportInputs, n_jobs: Any
+) -> tuple[Any, Any, Any]:
+    """Return out-of-fold scores, and any review flags and contributions.
 
     The model learns named levels as their positions, so that it does not round.
     """
@@ -29,13 +31,14 @@ def cross_predict(estimator: Any, inputs: ReportInputs, n_jobs: Any) -> tuple[An
 
     jobs = (delayed(_score)(estimator, inputs, numbers, s) for s in inputs.splits)
     order = np.argsort(np.concatenate([test for _, test in inputs.splits]))
-    results = zip(*Parallel(n_jobs)(jobs), strict=True)
+    *results, evidence = zip(*Parallel(n_jobs)(jobs), strict=True)
     scores, flags = (np.concatenate(folds)[order] for folds in results)
-    return pd.DataFrame(scores, columns=traits), None if np.isnan(flags[0]) else flags
+    known_flags = None if np.isnan(flags[0]) else flags
+    return pd.DataFrame(scores, columns=traits), known_flags, pd.concat(evidence)
 
 
 def _score(estimator: Any, inputs: ReportInputs, y: Any, split: Split) -> Any:
-    """Return the scores and flags of one fold."""
+    """Return the scores, flags and contributions of one fold."""
     train, test = split
     train = train[y.notna().any(axis=1).to_numpy()[train]]
     X_train, X_test = take(inputs.folds.X, train), take(inputs.folds.X, test)
@@ -53,11 +56,16 @@ def _score(estimator: Any, inputs: ReportInputs, y: Any, split: Split) -> Any:
             raise
         # Most regressors refuse several targets, or missing ones. Other errors recur.
         each = (_score(estimator, inputs, y[[trait]], split) for trait in y)
-        scores, by_trait = zip(*each, strict=True)
-        return np.hstack(scores), np.max(by_trait, axis=0)
-    flags = np.nan if inputs.subgroups.empty else _review_flags(model, X_test)
+        scores, by_trait, _ = zip(*each, strict=True)
+        return np.hstack(scores), np.max(by_trait, axis=0), pd.DataFrame()
+    flags = None if inputs.subgroups.empty else _call(model, "assess", X_test)
+    evidence = _call(model, "contributions", X_test)
     predictions = np.asarray(model.predict(X_test)).reshape(len(test), y.shape[1])
-    return predictions, np.full(len(test), flags, float)
+    return (
+        predictions,
+        np.full(len(test), np.nan if flags is None else flags["needs_review"], float),
+        pd.DataFrame() if evidence is None else evidence.set_axis(test),
+    )
 
 
 def _fit(model: Any, X: Any, y: Any, inputs: ReportInputs, rows: Rows) -> Any:
@@ -77,14 +85,15 @@ def _fit(model: Any, X: Any, y: Any, inputs: ReportInputs, rows: Rows) -> Any:
     return model.fit(X, y, **params)
 
 
-def _review_flags(model: Any, X: Any) -> Any:
-    if setting(model, "assess") is None:
-        return np.nan
+def _call(model: Any, method: str, X: Any) -> Any:
+    """Call a method of the model that predicts, if it has that; else return None."""
+    if setting(model, method) is None:
+        return None
     if isinstance(model := getattr(model, "best_estimator_", model), Pipeline):
-        return _review_flags(
-            model[-1], model[:-1].transform(X) if model[:-1].steps else X
+        return _call(
+            model[-1], method, model[:-1].transform(X) if model[:-1].steps else X
         )
-    return model.assess(X)["needs_review"] if hasattr(model, "assess") else np.nan
+    return getattr(model, method)(X) if hasattr(model, method) else None
 
 
 def _clone_for_positions(estimator: Any, y: pd.DataFrame) -> Any:

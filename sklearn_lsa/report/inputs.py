@@ -1,13 +1,13 @@
 """Check a report's inputs, and divide them into parts: a trait on a prompt."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from sklearn_lsa.folds import Folds, count_rows, setting
+from sklearn_lsa.folds import Folds, count_rows, nested_models, setting
 from sklearn_lsa.parameters import check_sample_weight
 from sklearn_lsa.rating_scale import RatingScale, check_scores
 from sklearn_lsa.rating_scale.calibration import calibrate
@@ -28,6 +28,8 @@ class Part:
     essays: pd.DataFrame
     scale: RatingScale
     raters: Raters | None
+    #: Agreement at equal length, and each kind of evidence's share of the variance.
+    drivers: dict[str, float] = field(default_factory=dict)
 
     @property
     def sign(self) -> int:
@@ -73,6 +75,8 @@ class ReportInputs:
         ties = [*tie_breakers, self.subgroups, weights, *self._ratings.values()]
         folds = Folds(X, self.y, groups, estimator, prompts, ties)
         self.folds = folds
+        models = [type(model).__name__ for model in nested_models(estimator)]
+        self.model = " with ".join(models)
         self._essays = pd.DataFrame({"cluster": folds.clusters, "weight": weights})
         self._lengths = None if folds.words is None else np.diff(folds.words.offsets)
         self._options = {n: setting(estimator, n) for n in ("levels", "score_range")}
@@ -84,8 +88,13 @@ class ReportInputs:
         if estimator is not None or folds.words is not None:
             self.splits = folds.partition(cv)
 
-    def add_predictions(self, predictions: pd.DataFrame, flags: Any) -> None:
-        """Put the machine's scores, and the baseline's, beside the raters'."""
+    def add_predictions(
+        self, predictions: pd.DataFrame, flags: Any, evidence: Any = None
+    ) -> None:
+        """Put the machine's scores, and the baseline's, beside the raters'.
+
+        ``evidence`` is as from ``EssayGrader.contributions``.
+        """
         for part in self.parts:
             essays, scale, rows = part.essays, part.scale, part.essays.index
             column = predictions[part.labels.get("trait", self.y.columns[0])]
@@ -98,6 +107,16 @@ class ReportInputs:
                 essays["flag"] = flags[rows]
             if self._lengths is not None:
                 self._add_baseline(part, np.sqrt(self._lengths[rows])[:, np.newaxis])
+                part.drivers["r_at_equal_length"] = _partial_r(
+                    essays, self._lengths[rows]
+                )
+            if evidence is not None and not evidence.empty:
+                trait = part.labels.get("trait")
+                own = (evidence if trait is None else evidence[str(trait)]).loc[rows]
+                # Covariances with the sum add up to its variance.
+                own = own.drop(columns=["baseline", "adjustment"]).fillna(0)
+                shares = (own - own.mean()).mul(own.sum(axis=1), axis=0).mean()
+                part.drivers.update((shares / shares.sum()).to_dict())
 
     def _add_baseline(self, part: Part, roots: Any) -> None:
         """Predict each fold from the root of the word count, at the raters' spread."""
@@ -149,6 +168,14 @@ class ReportInputs:
         if raters and raters.factor > 1 and scale.levels and options["levels"] is None:
             scale = replace(scale, levels=raters.possible_sums(scale))
         return Part(labels, self._essays.iloc[rows].assign(human=scores), scale, raters)
+
+
+def _partial_r(essays: pd.DataFrame, lengths: Any) -> float:
+    """Correlate the two sets of scores, less what length predicts of each."""
+    design = np.vander(np.sqrt(lengths), 3)
+    scores = essays[["human", "machine"]].to_numpy(float)
+    residuals = scores - design @ np.linalg.lstsq(design, scores, rcond=None)[0]
+    return pd.DataFrame(residuals.round(9)).corr().to_numpy()[0, 1]
 
 
 def describe(labels: Mapping[Any, Any]) -> str:

@@ -44,6 +44,7 @@ def tables(report: Any) -> dict[str, pd.DataFrame]:
         "Acceptance limits": _limits(checks),
         f"{agreement} with the scores": against_scores,
         f"{agreement} with a single rater": against_raters,
+        "What drives the scores": _drivers(report),
         "Subgroups": _subgroups(report.subgroups),
         "Correlations between traits": _correlations(report.trait_correlations),
     }
@@ -87,6 +88,13 @@ def _summary(parts: pd.DataFrame) -> pd.DataFrame:
     }
     names = parts.index.to_frame().to_dict("records")
     return pd.DataFrame(columns).set_axis([describe(labels) for labels in names])
+
+
+def _drivers(report: Any) -> pd.DataFrame:
+    cells = {f"Share of {kind}": f"{n:z.0%}" for kind, n in report.evidence.items()}
+    if not np.isnan(report.r_at_equal_length):
+        cells["Pearson r at equal length"] = f"{report.r_at_equal_length:z.3f}"
+    return pd.DataFrame({"Machine": cells})
 
 
 def _correlations(pairs: pd.DataFrame | None) -> pd.DataFrame:

@@ -90,6 +90,9 @@ class TokenizedTexts(list[str]):
     To any other transformer this is a plain list of strings.
     """
 
+    # Without slots, joblib would have Dask scatter this, and older Dask hangs.
+    __slots__ = ("words",)
+
     def __init__(self, texts: Iterable[str], words: WordSequences) -> None:
         super().__init__(texts)
         self.words = words

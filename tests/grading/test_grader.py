@@ -114,9 +114,6 @@ def test_explain_shows_neighbours_uncounted_text_and_missing_words(grader, heart
     nearest = explanation.nearest
     assert nearest["text"].tolist() == [heart.essays[row] for row in nearest["row"]]
     assert_allclose(nearest["score"], heart.scores[nearest["row"]])
-    assert_allclose(
-        explanation.quality, np.average(nearest["score"], weights=nearest["cosine"])
-    )
     assert " ".join(explanation.not_counted["sentence"]) == UNRELATED
     assert "lungs" in set(explanation.missing["word"])
     assert "blood" not in set(explanation.missing["word"])
@@ -125,7 +122,8 @@ def test_explain_shows_neighbours_uncounted_text_and_missing_words(grader, heart
 
 def test_explain_an_empty_essay(grader):
     explanation = grader.explain("")
-    assert (explanation.score, explanation.quality, explanation.quantity) == (1, 1, 0)
+    assert explanation.score == pytest.approx(explanation.contributions.sum()) == 1
+    assert explanation.sentences.empty
     assert explanation.nearest.empty
 
 

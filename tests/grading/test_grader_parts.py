@@ -112,7 +112,7 @@ def test_intervals_hold_nine_scores_in_ten_and_risk_is_calibrated():
     marks = np.rint(scores + rng.normal(0, 0.5, 8000)).clip(0, 10)
     errors = ErrorModel(scores[:4000], marks[:4000], np.ones(4000), np.arange(11.0))
     scores, marks = scores[4000:], marks[4000:]
-    low, high = scores - errors.margin, scores + errors.margin
+    low, high = errors.interval(scores, is_continuous=False)
     assert 0.88 < np.mean((low <= marks) & (marks <= high)) < 0.92
     risk, wrong = errors.risk(scores, np.rint(scores)), np.rint(scores) != marks
     for half in risk > np.median(risk), risk <= np.median(risk):
@@ -121,7 +121,8 @@ def test_intervals_hold_nine_scores_in_ten_and_risk_is_calibrated():
 
 def test_too_few_errors_give_the_whole_scale():
     marks = np.arange(1.0, 6)
-    assert ErrorModel(marks, marks, np.ones(5), marks).margin == 4
+    errors = ErrorModel(marks, marks, np.ones(5), marks)
+    assert np.ravel(errors.interval(marks[2:3], False)).tolist() == [1, 5]
 
 
 def test_a_scored_essay_can_look_as_it_would_on_a_new_prompt(heart, exact_bigrams):

@@ -104,6 +104,11 @@ def find_marks(
     return _find_score(grades, options, taken, required and not raters), raters
 
 
+def comment_columns(table: Table) -> list[int]:
+    """Find the columns in which a teacher writes to the students."""
+    return [i for i in table.columns if heading_words(table.headings[i]) == ["comment"]]
+
+
 def _is_quiz_export(table: Table, grades: Table) -> bool:
     """Tell whether a column called Score would be the total of many questions."""
     headings = list(map(as_key, table.headings + grades.headings))

@@ -15,6 +15,8 @@ from sklearn_lsa.text.words import split_words
 # words from there up to the second show the range of a writer's vocabulary.
 _MIN_SPELLED = 2.9
 _MAX_UNCOMMON = 4.7
+# A student is told only of words below this, since some above it are merely rare.
+_MAX_SURELY_MISSPELLED = 1.8
 # From this frequency on, a word is too plain to be worth pasting in.
 _MIN_EVERYDAY = 4.2
 # In text of the right language, over a third of the words are at least this frequent.
@@ -99,14 +101,17 @@ class Vocabulary(Measures):
                 np.sqrt(total(uncommon)),
                 total(credited * (_VERY_COMMON - zipf).clip(0)) / n_words,
                 np.sqrt(slips / (total() + _SMOOTHING)),
-                total(credited & has_base.any(axis=1)[essays.word_ids]) / n_words,
+                total(credited & has_base.max(axis=1)[essays.word_ids]) / n_words,
             ]
         )
 
-    def misspelled(self, essays: Essays, frequencies: WordFrequencies) -> Mask:
-        """Mark each essay's first use of each misspelled word."""
+    def misspelled(
+        self, essays: Essays, frequencies: WordFrequencies, *, surely: bool = False
+    ) -> Mask:
+        """Mark each essay's first use of each word that is likely, or surely, wrong."""
         zipf = zipf_frequencies(essays.vocabulary, self.language)[essays.word_ids]
-        words = _distinct_plain_words(essays, frequencies) & (zipf < _MIN_SPELLED)
+        words = _distinct_plain_words(essays, frequencies)
+        words &= zipf < (_MAX_SURELY_MISSPELLED if surely else _MIN_SPELLED)
         return words & ~self._is_exempt(essays, frequencies)
 
     def _is_exempt(self, essays: Essays, frequencies: WordFrequencies) -> Mask:

@@ -6,18 +6,20 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.utils.extmath import row_norms
+from sklearn.utils import gen_batches
 
 from sklearn_lsa.arrays import Indices, Scores
 from sklearn_lsa.cosines import largest
 from sklearn_lsa.grading.feedback.student import list_not_counted, mark_text
-from sklearn_lsa.grading.fitted import Graded, ScoredExamples
-from sklearn_lsa.rating_scale import RatingScale
+from sklearn_lsa.grading.fitted import FittedGrader, Graded, ScoredExamples
+from sklearn_lsa.grading.inputs import EssayRows
 from sklearn_lsa.rating_scale.traits import UNNAMED
+from sklearn_lsa.text.word_forms import stem
 
 _NEIGHBOURS = 10
 _NEIGHBOURS_PRINTED = 3
 _MISSING_WORDS = 10
+_MAX_RUNS = 60
 _OPENING_CHARACTERS = 50
 # A difference of length can account for another score from this ratio on.
 _MIN_LENGTH_RATIO = 1.2
@@ -32,16 +34,18 @@ class Explanation:
     Attributes
     ----------
     score, low, high : float or str
-        As in ``EssayGrader.assess``. With traits, each is a Series, as is ``quality``.
+        As in ``EssayGrader.assess``. With traits, each is a Series.
     reasons : str
         Why a person should read the essay; empty if there is no need.
-    quality : float
-        The cosine-weighted mean score of the ten nearest scored essays.
-    quantity : float
-        The length of the essay's vector.
+    contributions, probabilities : Series
+        The essay's rows of ``EssayGrader.contributions`` and ``level_probabilities``.
+    sentences : DataFrame
+        Each counted ``sentence``, and its ``effect`` (or one on each trait): the score,
+        less the score without that sentence.
     nearest : DataFrame
-        Those essays: their ``row`` in the training data, ``cosine``, ``score`` (or
-        each trait) and ``text``, which is empty if the grader was saved without texts.
+        The ten nearest scored essays: their ``row`` in the training data, ``cosine``,
+        ``score`` (or each trait) and ``text``, which is empty if the grader was saved
+        without texts.
     differences : list of str
         For each of those, why it has another score than this essay; else empty.
     not_counted : DataFrame
@@ -64,8 +68,9 @@ class Explanation:
     low: Any
     high: Any
     reasons: str
-    quality: Any
-    quantity: float
+    contributions: pd.Series
+    probabilities: pd.Series
+    sentences: pd.DataFrame
     nearest: pd.DataFrame
     differences: list[str]
     not_counted: pd.DataFrame
@@ -87,8 +92,17 @@ class Explanation:
         ]
         if self.reasons:
             lines.append(f"Needs review: {self.reasons}")
-        qualities = " ".join(f"{each:.2f}" for each in np.ravel(self.quality))
-        lines.append(f"Quality {qualities}, quantity {self.quantity:.2f}")
+        # With traits, the summary is of their mean.
+        parts = self.contributions.groupby(level=-1, sort=False).mean().round(2)
+        terms = [f"{kind} {n:+.2f}" for kind, n in parts[1:].items() if n]
+        lines.append(", ".join([f"Baseline {parts.iloc[0]:.2f}", *terms]))
+        effects = self.sentences.iloc[:, 1:].mean(axis=1)
+        effects = effects.set_axis(self.sentences.iloc[:, 0]).sort_values()
+        for word, own in (
+            ("Raised", effects[effects > 0][-1:]),
+            ("Lowered", effects[effects < 0][:1]),
+        ):
+            lines += [f"{word} most ({n:+.2f}): {text}" for text, n in own.items()]
         printed = self.nearest.head(_NEIGHBOURS_PRINTED).to_dict("records")
         for near, difference in zip(printed, self.differences, strict=False):
             scored = ", ".join(mark_text(near[trait]) for trait in traits)
@@ -106,16 +120,18 @@ class Explanation:
 
 
 def explain_essay(
-    graded: Graded, traits: list[str], assessed: pd.Series
+    graded: Graded, traits: list[str], assessed: pd.Series, **evidence: Any
 ) -> Explanation:
-    """Explain the one essay of ``graded``, given its row of ``assess``."""
+    """Explain the one essay of ``graded``, given its row of ``assess``.
+
+    ``evidence`` holds its contributions, probabilities and sentences.
+    """
     prompt, screened = graded.prompt, graded.screened
     (not_counted,) = list_not_counted(graded)
     near, cosines = _nearest(graded)
     examples = prompt.examples
     marks = examples.marks[near] if examples else np.empty((0, len(traits)))
     nearest = {"row": examples.rows[near] if examples else near, "cosine": cosines}
-    quality = {}
     levels, spreads = np.full((2, len(traits)), np.nan)
     numbers = graded.numbers()
     for column, name in enumerate(traits):
@@ -126,7 +142,6 @@ def explain_essay(
             nearest[name or "score"] = (
                 own if scale.names is None else scale.to_marks(own)
             )
-            quality[name] = _weighted_mean(own, cosines, scale)
     nearest["text"] = np.array(
         [examples.texts[row] for row in near] if examples else [], object
     )
@@ -134,23 +149,20 @@ def explain_essay(
     any_lost = n_words < screened.essays.per_essay()[0]
 
     def by_trait(suffix: str, heading: str) -> Any:
-        if UNNAMED in quality:
+        if UNNAMED in numbers:
             return np.array(assessed[heading]).item()
-        return pd.Series({name: assessed[name + suffix] for name in quality})
+        return pd.Series({name: assessed[name + suffix] for name in numbers})
 
-    missing = pd.DataFrame(columns=["word", "best_essays", "other_essays"])
     has_direction = all(t.scale.is_direction_known for t in prompt.traits.values())
-    if examples and has_direction:
-        missing = examples.phrases.missing_words(
-            screened.essays.vocabulary, _MISSING_WORDS
-        )
+    used = {stem(word, "english") for word in screened.essays.vocabulary}
+    key_words = examples.key_words if examples and has_direction else []
+    missing = [row for row in key_words if stem(row[0], "english") not in used]
     return Explanation(
         score=by_trait("", "score"),
         low=by_trait("_low", "low"),
         high=by_trait("_high", "high"),
         reasons=assessed["reasons"],
-        quality=quality[UNNAMED] if UNNAMED in quality else pd.Series(quality),
-        quantity=float(row_norms(graded.features["meaning"])[0]),
+        **evidence,
         nearest=pd.DataFrame(nearest),
         differences=[
             _difference(examples, row, levels, spreads, n_words, any_lost)
@@ -159,8 +171,32 @@ def explain_essay(
             if examples
         ],
         not_counted=pd.DataFrame(not_counted, columns=["sentence", "reason"]),
-        missing=missing,
+        missing=pd.DataFrame(
+            missing[:_MISSING_WORDS], columns=["word", "best_essays", "other_essays"]
+        ),
     )
+
+
+def sentence_effects(
+    model: FittedGrader, graded: Graded, measures: Scores, encoder: Any
+) -> pd.DataFrame:
+    """Score the one essay of ``graded`` again without each of its sentences."""
+    sentences, is_counted = graded.screened.counted.sentences, graded.screened.gradable
+    # A very long essay is taken in runs of sentences, which bounds the work.
+    runs = list(gen_batches(len(sentences) or 1, len(sentences) // _MAX_RUNS + 1))
+    texts = [" ".join(sentences[: run.start] + sentences[run.stop :]) for run in runs]
+    texts.append(" ".join(sentences))
+    prompts = {graded.prompt_name: np.arange(len(texts))}
+    rows = EssayRows(texts, prompts, measures.repeat(len(texts), axis=0))
+    scores = pd.concat(
+        pd.DataFrame(batch.scores) for batch in model.grade(rows, encoder)
+    )
+    signs = [
+        1 if t.scale.higher_is_better else -1 for t in graded.prompt.traits.values()
+    ]
+    effects = (scores.iloc[-1] - scores[:-1].reset_index(drop=True)) * signs
+    effects.insert(0, "sentence", [" ".join(sentences[run]) for run in runs], True)
+    return effects.rename(columns={UNNAMED: "effect"})[: None if is_counted[0] else 0]
 
 
 def _nearest(graded: Graded) -> tuple[Indices, Scores]:
@@ -171,13 +207,6 @@ def _nearest(graded: Graded) -> tuple[Indices, Scores]:
     (near,) = largest(cosines, _NEIGHBOURS)
     near = near[cosines[0, near] > 0]
     return near, cosines[0, near].clip(max=1)
-
-
-def _weighted_mean(numbers: Scores, cosines: Scores, scale: RatingScale) -> float:
-    rated = ~np.isnan(numbers)
-    if not rated.any():
-        return scale.worst
-    return float(np.average(numbers[rated], weights=cosines[rated]))
 
 
 def _difference(

@@ -1,4 +1,4 @@
-"""What held-out errors say of a new score: its 90% interval, and its risk."""
+"""What held-out errors say of a new score: the chance of each level."""
 
 import numpy as np
 from scipy.special import softmax
@@ -15,8 +15,9 @@ _PRIOR_WEIGHT = 2.0
 class ErrorModel:
     """The errors of held-out ``scores``, whose ``weights`` average 1 for an essay.
 
-    Intervals are conformal. Risk comes from linear discriminant analysis, so it allows
-    both for how near a score is to a boundary and for how often raters use each level.
+    The chances come from linear discriminant analysis, so they allow both for how near
+    a score is to a boundary and for how often raters use each level. An interval cuts
+    off their two tails, at a size that left 90% of the held-out marks inside.
     """
 
     def __init__(
@@ -28,12 +29,8 @@ class ErrorModel:
         #: The lowest and highest end that an interval may have.
         self.reach = float(levels[0]), float(levels[-1])
         width = float(np.ptp(levels))
-        errors = np.abs(marks - scores.clip(levels[0], levels[-1]))
-        order = np.argsort(errors)
-        rank = np.cumsum(weights[order]).searchsorted(
-            _COVERAGE * (weights.sum() + 1) - 1e-9
-        )
-        self.margin = np.append(errors[order], width)[rank]
+        #: Graders of 0.2.0 have intervals of this half width instead.
+        self.margin: float | None = None
 
         counts = np.bincount(self._nearest(marks), weights, len(levels))
         # Few marks skip levels by chance, so a bell curve of further marks is added.
@@ -48,13 +45,23 @@ class ErrorModel:
         self.centres, self.spread = levels, width or 1.0
         if len(marks) > 2 and np.ptp(marks) > 0:
             line = np.polyfit(marks, scores, 1, w=np.sqrt(weights))
-            spread = (
-                np.average((scores - np.polyval(line, marks)) ** 2, None, weights)
-                ** 0.5
+            own, gaps = self._nearest(marks), scores - np.polyval(line, marks)
+            # Levels with many marks may leave the line, but they stay in order.
+            shifts = np.bincount(own, weights * gaps, len(levels)) / (
+                counts + _PRIOR_PER_LEVEL
             )
-            self.centres = np.polyval(line, levels).astype(float)
+            self.centres = np.sort(np.polyval(line, levels) + shifts)[
+                :: 1 if line[0] >= 0 else -1
+            ]
+            spread = np.average((gaps - shifts[own]) ** 2, None, weights) ** 0.5
             # A few essays may fit a line by luck.
             self.spread = float(np.hypot(spread, width / weights.sum()))
+
+        tails = self._tails(scores)[np.arange(len(marks)), self._nearest(marks)]
+        order = np.argsort(-tails)
+        needed = _COVERAGE * (weights.sum() + 1) - 1e-9
+        rank = np.cumsum(weights[order]).searchsorted(needed)
+        self.min_tail = float(np.append(tails[order], 0)[rank])
 
     def chances(self, scores: Scores) -> Scores:
         """Return, for each score, the chance that a rater gives each level."""
@@ -82,6 +89,25 @@ class ErrorModel:
     def risk(self, scores: Scores, given: Scores) -> Scores:
         """Return the chance that a rater's level is not the one ``given``."""
         return 1 - self.chances(scores)[np.arange(len(scores)), self._nearest(given)]
+
+    def interval(self, scores: Scores, is_continuous: bool) -> tuple[Scores, Scores]:
+        """Return the ends of a range that holds a rater's mark 90% of the time."""
+        if self.margin is not None:
+            return scores - self.margin, scores + self.margin
+        inside = self._tails(scores) >= self.min_tail
+        # An interval that takes in an end of the scale may reach past the known marks.
+        levels = np.r_[self.reach[0], self.levels[1:-1], self.reach[1]]
+        half_step = (
+            is_continuous * np.ptp(self.levels) / (2 * len(self.levels) - 2 or 1)
+        )
+        low = levels[inside.argmax(axis=1)] - half_step
+        return low, levels[::-1][inside[:, ::-1].argmax(axis=1)] + half_step
+
+    def _tails(self, scores: Scores) -> Scores:
+        """Return the chance of each level or one beyond it, on the less likely side."""
+        chances = self.chances(scores)
+        up_to = chances.cumsum(axis=1)
+        return np.minimum(np.minimum(up_to, 1 - up_to + chances), 0.5)
 
     def _nearest(self, numbers: Scores) -> np.ndarray:
         return np.searchsorted((self.levels[1:] + self.levels[:-1]) / 2, numbers)

@@ -64,16 +64,36 @@ class EssayKernel:
 
     def transform(self, features: Features) -> Scores:
         """Return a row for each essay and a column for each landmark."""
-        wording, form = features["wording"], features["form"]
-        kernel = np.square(self._overlap(wording), dtype=float)
-        kernel *= self.wording_weight / wording.sum(axis=1)[:, np.newaxis]
-        kernel /= self.n_ngrams_
-        kernel += self.meaning_weight * self.cosines(features)
-        distances = cdist(form, self.form_, "sqeuclidean") / form.shape[1]
-        kernel += (kernel + self.form_weight) * np.exp(-self.form_gamma * distances)
-        linear = self._linear_terms(form, measures_of(features))
+        kernel, meaning, form = self._factors(features)
+        kernel += meaning
+        kernel += (kernel + self.form_weight) * form
+        linear = self._linear_terms(features["form"], measures_of(features))
         kernel += linear @ self._linear_terms(self.form_, self.measures_).T
         return kernel
+
+    def split(self, features: Features, coefficients: Scores) -> dict[str, Scores]:
+        """Split ``transform(features) @ coefficients`` by block, less the measures."""
+        wording, meaning, form = self._factors(features)
+        lengths = np.outer(length_of(features["form"]), length_of(self.form_))
+        return {
+            "wording": (wording * (1 + form)) @ coefficients,
+            "meaning": (meaning * (1 + form)) @ coefficients,
+            "form": (self.form_weight * form + self.length_weight * lengths)
+            @ coefficients,
+        }
+
+    def landmarks(self, n: int) -> Features:
+        """Return what is kept of the features of the first ``n`` landmarks."""
+        common = self.ngrams_[:-1, :n].T.tocsr()
+        n_others = self.n_ngrams_[:n] - common.sum(axis=1)
+        return {
+            "wording": sparse.hstack(
+                [common, sparse.csr_array(n_others[:, None])], "csr"
+            ),
+            "meaning": self.directions_[:n],
+            "form": self.form_[:n],
+            "measures": self.measures_[:n],
+        }
 
     def cosines(self, features: Features) -> Scores:
         """Return the cosines with the landmarks in the semantic space."""
@@ -84,9 +104,18 @@ class EssayKernel:
     def _overlap(self) -> "_Overlap":
         return _Overlap(self.ngrams_)
 
+    def _factors(self, features: Features) -> tuple[Scores, Scores, Scores]:
+        """Return the similarities of wording, of meaning and of form."""
+        ngrams, form = features["wording"], features["form"]
+        wording = np.square(self._overlap(ngrams), dtype=float)
+        wording *= self.wording_weight / ngrams.sum(axis=1)[:, np.newaxis]
+        wording /= self.n_ngrams_
+        distances = cdist(form, self.form_, "sqeuclidean")
+        distances *= -self.form_gamma / form.shape[1]
+        return wording, self.meaning_weight * self.cosines(features), np.exp(distances)
+
     def _linear_terms(self, form: Scores, measures: Scores) -> Scores:
-        length = form[:, SIZE_COLUMNS].mean(axis=1)
-        return np.column_stack([length * self.length_weight**0.5, measures])
+        return np.column_stack([length_of(form) * self.length_weight**0.5, measures])
 
 
 class RareWordingKernel:
@@ -138,6 +167,11 @@ def measures_of(features: Features) -> Scores:
     """Join the blocks that have no term of their own in a kernel."""
     others = features.keys() - {"meaning", "wording", "form", "encoded"}
     return np.hstack([features[name] for name in sorted(others)])
+
+
+def length_of(form: Scores) -> Scores:
+    """Return the mean z-score of the measures of size."""
+    return form[:, SIZE_COLUMNS].mean(axis=1)
 
 
 def ngram_norms(features: Features) -> Scores:

@@ -133,6 +133,33 @@ class EssayRegressor:
             scores += sum(trees.predict(X) for trees in self.trees_)
         return scores, similarities.max(axis=1) < self.min_similarity_
 
+    def split(self, features: Features) -> Scores:
+        """Split ``predict`` into terms, with the shape (terms, essays, traits).
+
+        They are a constant, wording, meaning, form, the encoder, and each measure.
+        """
+        essay, measures = self.kernel_, kernel.measures_of(features)
+        n_essays, n_measures = measures.shape
+        terms = np.zeros((5 + n_measures, n_essays, len(self.means_)))
+        terms[0] = self.means_
+        terms[1:4] = list(essay.split(features, self.coefficients_[0]).values())
+        terms[1] += (
+            features["wording"] @ self.ngram_weights_ / kernel.ngram_norms(features)
+        )
+        if self.encoder_kernel_:
+            terms[4] = self.encoder_kernel_.transform(features) @ self.coefficients_[1]
+        slopes = essay.measures_.T @ self.coefficients_[0]
+        terms[5:] = np.einsum("em,mt->met", measures, slopes)
+        for trees in self.trees_:
+            widths = len(self.selected_), essay.form_.shape[1], *[1] * n_measures
+            kinds = np.repeat(
+                [1, 3, *range(5, len(terms)), 2], [*widths, self.axes_.shape[1]]
+            )
+            parts = trees.split(self._tree_columns(features), kinds)
+            terms[: len(parts)] += parts
+            terms[0] += trees.values[trees.roots].sum(axis=0)
+        return terms
+
     def fit_kernels(
         self, features: Features, landmarks: Features, has_words: Mask
     ) -> tuple[Scores, kernel.RareWordingKernel]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from sklearn_lsa.arrays import Indices, Mask, Scores
 from sklearn_lsa.grading.model.errors import ErrorModel
@@ -143,10 +144,10 @@ class TraitModel:
             self.intercept_ -= self.slope_ * unseen_shift
         is_open = not self.scale.are_ends_given and len(levels) > 2
         if is_open and (shown := rated & same_scale).sum() < _MARKS_TO_SHOW_ENDS:
-            self.errors_.reach = _reach(levels, marks[shown], self.errors_.margin)
+            self.errors_.reach = _reach(levels, marks[shown], self.errors_.spread)
         if not same_scale[rated].any():
             # No mark shows where on this scale the essays lie.
-            self.errors_.margin = self.scale.high - self.scale.low
+            self.errors_.min_tail = 0.0
         return self
 
     def predict(self, blended: Scores) -> Scores:
@@ -170,9 +171,9 @@ class TraitModel:
         scale, errors = self.scale, self.errors_
         given = scale.orient(scale.round(scale.orient(self.finish(scores, gradable))))
         unknown = unknown | ~gradable | (not self.is_scale_known)
-        margin = np.where(unknown, np.inf, errors.margin)
-        centre = scores.clip(*self.limits)
-        low, high = np.clip([centre - margin, centre + margin], *errors.reach)
+        centre = scores if errors.margin is None else scores.clip(*self.limits)
+        ends = np.array(errors.interval(centre, not scale.levels))
+        low, high = np.where(unknown, [[-np.inf], [np.inf]], ends).clip(*errors.reach)
         if scale.levels:
             levels = np.union1d(errors.levels, errors.reach)
             low = levels.take(levels.searchsorted(low - 1e-9), mode="clip")
@@ -184,11 +185,19 @@ class TraitModel:
         results[:, ~gradable & (not scale.is_direction_known)] = np.nan
         return np.vstack([results, np.where(unknown, 1, errors.risk(scores, given))])
 
+    def probabilities(self, scores: Scores, unknown: Mask) -> pd.DataFrame:
+        """Return a column for each level. All are alike for an ``unknown`` essay."""
+        chances, levels = self.errors_.chances(scores), self.errors_.levels
+        chances[unknown | (not self.is_scale_known)] = 1 / len(levels)
+        numbers = self.scale.orient(levels).round(DECIMALS)
+        labels = list(self.scale.to_marks(numbers)) if self.scale.names else numbers
+        return pd.DataFrame(chances, columns=labels)
 
-def _reach(levels: Scores, marks: Scores, margin: float) -> tuple[float, float]:
+
+def _reach(levels: Scores, marks: Scores, spread: float) -> tuple[float, float]:
     """Widen a scale's ends where so few marks have shown them that more may follow."""
     step = np.diff(levels).min()
-    further = step * max(1, margin // step)
+    further = step * max(1, 2 * spread // step)
     low, high = levels[0], levels[-1]
     if np.isclose(marks, low).sum() <= 1:
         low = max(low - further, min(low, 0))

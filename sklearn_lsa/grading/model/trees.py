@@ -1,7 +1,8 @@
 """Gradient-boosted trees for all traits at once, with out-of-fold predictions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -112,10 +113,30 @@ class TreeSum:
         self.values = weight * np.concatenate([tree.value[..., 0] for tree in trees])
 
     def predict(self, X: Columns) -> Scores:
-        """Walk all essays down all trees at once."""
+        """Add up the leaves that each essay ends in."""
+        *_, leaves = self._walk(X)
+        return self.values[leaves].sum(axis=1)
+
+    def split(self, X: Columns, kinds: Indices) -> Scores:
+        """Credit each step down a tree to the kind of the column that decided it.
+
+        The result has the shape (kinds, essays, traits), and leaves out the roots.
+        """
+        n_cells = (kinds.max() + 1) * len(X)
+        totals = np.zeros((self.values.shape[1], n_cells))
+        for parents, nodes in pairwise(self._walk(X)):
+            cells = kinds[self.features[parents]] * len(X) + np.arange(len(X))[:, None]
+            for total, values in zip(totals, self.values.T, strict=True):
+                steps = values[nodes] - values[parents]
+                total += np.bincount(cells.ravel(), steps.ravel(), n_cells)
+        return totals.T.reshape(kinds.max() + 1, len(X), -1)
+
+    def _walk(self, X: Columns) -> Iterator[Indices]:
+        """Yield each essay's node in each tree, at one depth after another."""
         cells, starts = X.ravel(), np.arange(0, X.size, X.shape[1])[:, np.newaxis]
         nodes = self.roots + 0 * starts
+        yield nodes
         for _ in range(self.depth):
             is_right = cells[starts + self.features[nodes]] > self.thresholds[nodes]
             nodes = self.children.ravel()[2 * nodes + is_right]
-        return self.values[nodes].sum(axis=1)
+            yield nodes

@@ -71,3 +71,30 @@ def as_marks(
     for scale, rows in scales.items():
         marks[rows] = scale.to_marks(numbers[rows])
     return marks
+
+
+def level_probabilities(graded: Graded) -> dict[str, pd.DataFrame]:
+    """Return a table for each trait, with a column for each level."""
+    unknown = graded.screened.flags[TOO_SHORT] | ~graded.screened.gradable
+    return {
+        name: trait.probabilities(graded.scores[name], unknown).set_axis(graded.rows)
+        for name, trait in graded.prompt.traits.items()
+    }
+
+
+def join_batches(
+    batches: Iterable[dict[str, pd.DataFrame]], index: Any = None
+) -> pd.DataFrame:
+    """Join tables by trait. A column that one prompt lacks is 0 for its essays."""
+    by_trait = defaultdict(list)
+    for tables in batches:
+        for trait, table in tables.items():
+            by_trait[trait].append(table)
+    joined = {trait: pd.concat(own).fillna(0) for trait, own in by_trait.items()}
+    for trait, table in joined.items():
+        if table.columns.dtype == float:
+            joined[trait] = table.sort_index(axis=1)
+    table = (
+        joined[UNNAMED] if UNNAMED in joined else pd.concat(joined, axis=1)
+    ).sort_index()
+    return table.reset_index(drop=True) if index is None else table.set_axis(index)

@@ -18,12 +18,14 @@ _ARRAY = re.compile(r"(\w+)\[(.+)\](?: < (\w+))?")
 
 def to_record(value: Any, kind: str = "grader") -> Any:
     """Return a fitted part as dicts, lists, numbers, arrays and spaces."""
+    if value is None:
+        return None
     kind, (container, _, item) = kind.removesuffix(" or none"), kind.partition(" of ")
     if container == "list":
         return [to_record(each, item) for each in value]
     if container == "dict":
         return {key: to_record(each, item) for key, each in value.items()}
-    if kind in FORMAT and value is not None:
+    if kind in FORMAT:
         return {name: to_record(getattr(value, a), k) for name, a, k in _fields(kind)}
     if kind.startswith("postings"):
         return {"indices": value.indices, "indptr": value.indptr, "shape": value.shape}

@@ -1,0 +1,62 @@
+"""Measures that a student can act on, each with an example from the student's text."""
+
+from collections.abc import Callable
+from textwrap import shorten
+
+import numpy as np
+
+from sklearn_lsa.arrays import Mask, Scores
+from sklearn_lsa.grading.features.vocabulary import Vocabulary
+from sklearn_lsa.grading.screening.screen import Screened
+
+#: Words an essay's example, given its row; "" if it has no plain one.
+Example = Callable[[int], str]
+
+# In words.
+_MAX_SENTENCE = 45
+_MAX_LISTED = 6
+_OPENING_CHARACTERS = 70
+
+
+def measure_style(
+    screened: Screened, vocabulary: Vocabulary | None
+) -> tuple[dict[str, Scores], dict[str, Example]]:
+    """Return each measure, for which more is better, and what gives its example."""
+    essays, frequencies = screened.counted, screened.frequencies
+    n_words, owners = essays.per_essay(), essays.sentence_essays
+    # The later pieces of an overlong sentence count with its first.
+    opens = essays.opens_sentence | (np.diff(owners, prepend=-1) > 0)
+    lengths = np.zeros(len(opens))
+    lengths[opens] = np.bincount(np.cumsum(opens) - 1, essays.per_sentence())
+    n_sentences = essays.sum_sentences(opens).clip(1)
+    is_long = lengths > _MAX_SENTENCE
+    is_lower = opens & np.array([text[0].islower() for text in essays.sentences], bool)
+    # After a question or a cry in dialogue, the sentence rightly goes on.
+    is_lower &= np.roll([text[-1] == "." for text in essays.sentences], 1).astype(bool)
+
+    def words(row: int, among: Mask) -> list[str]:
+        own = slice(*essays.texts.words.offsets[row : row + 2])
+        return [essays.vocabulary[i] for i in essays.word_ids[own][among[own]]]
+
+    def sentence(row: int, among: Mask, least: int) -> str:
+        rows = np.arange(*owners.searchsorted([row, row + 1]))
+        if len(rows := rows[among[rows]]) < least:
+            return ""
+        longest = essays.sentences[rows[lengths[rows].argmax()]]
+        return shorten(longest, _OPENING_CHARACTERS, placeholder=" …")
+
+    measures = {
+        "length": n_words,
+        "capitals": -essays.sum_sentences(is_lower) / n_sentences,
+        "long_sentences": -essays.sum_sentences(lengths * is_long) / n_words.clip(1),
+    }
+    examples: dict[str, Example] = {
+        "length": lambda row: f"{n_words[row]:g}",
+        "capitals": lambda row: sentence(row, is_lower, 2),
+        "long_sentences": lambda row: sentence(row, is_long, 1),
+    }
+    if vocabulary:
+        is_wrong = vocabulary.misspelled(essays, frequencies, surely=True)
+        measures["spelling"] = -essays.per_essay(is_wrong) / n_words.clip(1)
+        examples["spelling"] = lambda row: ", ".join(words(row, is_wrong)[:_MAX_LISTED])
+    return measures, examples
