@@ -1,11 +1,10 @@
 """Time, peak memory and results of the command line, from start to finish.
 
 Name parts to run only those: ``start tables class prompts refusals corpus`` measure
-time, and ``teacher formats estimate`` measure results. ``formats`` needs LibreOffice.
+time, and ``teacher estimate`` measure results.
 Set ``BASELINE`` to a checkout of another release to time its commands as well.
 """
 
-import html
 import os
 import subprocess
 import sys
@@ -164,36 +163,6 @@ def agreement_in_letters(rows: pd.DataFrame, letters: list[str]) -> float:
     return quadratic_weighted_kappa(*marks, levels=letters)
 
 
-def formats(essays: pd.DataFrame) -> dict[str, dict[str, float]]:
-    """Compare the scores of 100 essays in a table and as LibreOffice saves them."""
-    chosen = essays[essays["prompt"].isin([1, 3, 5, 7])]
-    rows = chosen.groupby("prompt").sample(125, random_state=0)
-    new = rows.groupby("prompt").tail(25).sort_values(["prompt", "id"])
-    rows.drop(new.index)[["prompt", "text", "score"]].to_csv("old.csv", index=False)
-    new[["prompt", "text"]].to_csv("new.csv", index=False)
-    quietly("train old.csv -o a.grader")
-    quietly("score new.csv --model a.grader -o table.csv")
-    expected, figures = pd.read_csv("table.csv").fillna(""), {}
-    for suffix in "docx", "pdf", "html":
-        for prompt, group in new.groupby("prompt"):
-            pages = [Path(f"{number}.html") for number in group["id"]]
-            for page, text in zip(pages, group["text"], strict=True):
-                page.write_text(
-                    f'<meta charset="utf-8"><p>{html.escape(text)}', "utf-8"
-                )
-            if not Path(folder := f"{suffix}/{prompt}").exists():
-                convert = f"soffice --headless --convert-to {suffix} --outdir {folder}"
-                arguments = [*convert.split(), "--infilter=HTML (StarWriter)", *pages]
-                subprocess.run(arguments, check=True, capture_output=True)
-        quietly(f"score {suffix} --model a.grader -o {suffix}.csv")
-        same = pd.read_csv(f"{suffix}.csv").fillna("").eq(expected).mean()
-        figures[suffix] = {
-            "same score": same["predicted_score"],
-            "same flags": same["reasons"],
-        }
-    return figures
-
-
 def estimate(essays: pd.DataFrame) -> dict[str, dict[str, float]]:
     """QWK as score estimates it, as evaluate does, and on 500 unseen essays."""
     rows = []
@@ -249,7 +218,6 @@ def main() -> None:
         "refusals": refusals,
         "corpus": lambda: corpus(essays),
         "teacher": lambda: teacher(essays),
-        "formats": lambda: formats(essays),
         "estimate": lambda: estimate(essays),
     }
     with tempfile.TemporaryDirectory() as folder:

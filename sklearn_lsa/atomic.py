@@ -1,8 +1,8 @@
 """Write a file so that readers see the old one or the new one, never a part."""
 
 import os
+import secrets
 import stat
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -26,19 +26,23 @@ def check_target(path: str | os.PathLike[str]) -> Path:
 def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Yield a temporary path beside ``path``, which replaces ``path`` on success.
 
-    The temporary path has the same file name, for writers that go by the suffix.
+    The temporary path has the same suffix, for writers that go by it.
     A file that is replaced keeps its permissions, and a link keeps pointing to it.
     """
     target = check_target(path)
-    # A folder, because a temporary file would be readable by its owner alone.
-    with tempfile.TemporaryDirectory(prefix=".writing-", dir=target.parent) as folder:
-        temporary = Path(folder, Path(path).name)
+    # Not by tempfile, whose files and folders are readable by their owner alone.
+    temporary = target.with_name(f".{secrets.token_hex(4)}{Path(path).suffix[:20]}")
+    try:
+        # While it is written, the file is no more open than the one that it replaces.
+        temporary.touch(0o600 if target.exists() else 0o666, exist_ok=False)
         yield temporary
         with temporary.open("r+b") as file:
             os.fsync(file.fileno())
         if target.exists():
             _copy_access(target, temporary)
         temporary.replace(target)
+    finally:
+        temporary.unlink(missing_ok=True)
 
 
 def _copy_access(old: Path, new: Path) -> None:

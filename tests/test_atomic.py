@@ -11,7 +11,7 @@ def test_the_file_changes_only_at_the_end(tmp_path):
     path.write_text("old")
     with atomic_path(path) as temporary:
         temporary.write_text("new")
-        assert (temporary.name, path.read_text()) == ("scores.csv", "old")
+        assert (temporary.suffix, path.read_text()) == (".csv", "old")
     assert [file.read_text() for file in tmp_path.iterdir()] == ["new"]
 
 

@@ -37,10 +37,18 @@ def assess(grader: EssayGrader, found: Submissions) -> pd.DataFrame:
     reasons = column("reasons").where(column("reasons").notna(), essays["problem"])
     # An essay with a mark on some traits is itself one of the scored essays.
     partly = found.graded[essays.index] & (not found.scores_every_row)
-    rows = zip(reasons.str.split("; "), partly, essays["in_doubt"], strict=True)
-    for i, (listed, is_scored, in_doubt) in enumerate(rows):
+    rows = zip(
+        reasons.str.split("; "),
+        partly,
+        essays["in_doubt"],
+        essays["caution"],
+        strict=True,
+    )
+    for i, (listed, is_scored, in_doubt, caution) in enumerate(rows):
         kept = [each for each in listed if each and not (is_scored and each == _COPY)]
-        reasons.iloc[i] = "; ".join(kept + [_IN_DOUBT] * in_doubt)
+        reasons.iloc[i] = "; ".join(
+            kept + [_IN_DOUBT] * in_doubt + [caution] * bool(caution)
+        )
     # What the grader never saw is as risky as can be, and so sorts first.
     risk = column("risk").astype(float).fillna(1).round(3)
     needs_review = reasons != ""
@@ -71,6 +79,17 @@ def totals(found: Submissions, results: pd.DataFrame) -> pd.DataFrame:
             "total_needs_review": is_doubtful.groupby(rows).any(),
         }
     ).astype(object)
+
+
+def marks_to_upload(
+    grader: EssayGrader, found: Submissions, results: pd.DataFrame
+) -> dict[int, Any]:
+    """Give the new mark of each ungraded row, or "" if a person must give it."""
+    essays = found.essays[found.lacks_mark]
+    marks = results[f"predicted_{SCORE}"][essays.index]
+    is_unreliable = essays["prompt"].isin(grader.metadata_.get("unreliable", []))
+    is_withheld = results["needs_review"][essays.index] | is_unreliable | marks.isna()
+    return dict(zip(essays["row"], marks.mask(is_withheld, ""), strict=True))
 
 
 def describe_drift(grader: EssayGrader, found: Submissions) -> str:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from sklearn_lsa.files import limits
 from sklearn_lsa.files.documents.folders import read_documents
-from sklearn_lsa.files.documents.formats import DOCUMENT_SUFFIXES
+from sklearn_lsa.files.documents.formats import DOCUMENT_SUFFIXES, visible_text
 from sklearn_lsa.files.groups import GROUP_SIZE, match_groups
 from sklearn_lsa.files.joining import match_rows, student_names
 from sklearn_lsa.files.marks import Marks
@@ -22,6 +22,7 @@ from sklearn_lsa.files.tables.cells import as_key, as_text, is_blank, quoted
 from sklearn_lsa.files.tables.notation import is_not_graded, level_key
 from sklearn_lsa.files.tables.reading import read_table
 from sklearn_lsa.files.tables.table import Table
+from sklearn_lsa.files.upload import Upload, is_for_upload
 
 #: The name of the scores when there is one column of them, and no traits.
 SCORE = "score"
@@ -38,7 +39,8 @@ class Submissions:
 
     ``essays`` has the columns ``row`` (of the table), ``student``, ``text``,
     ``has_text``, ``prompt`` ("" if there are none), ``problem`` (why a file was not
-    read) and ``in_doubt`` (an unused grade may be its own). ``scores`` and ``ratings``
+    read), ``caution`` (why to look at it all the same) and
+    ``in_doubt`` (an unused grade may be its own). ``scores`` and ``ratings``
     have the same index, and NaN where no mark was given.
     ``examples[trait][prompt]`` shows how the teacher writes marks.
     """
@@ -59,6 +61,8 @@ class Submissions:
     further_members: list[int] = field(default_factory=list)
     #: Whether essays that have a mark get the machine's score beside it.
     scores_every_row: bool = False
+    #: The table of grades, if it is a platform's own.
+    upload: Upload | None = None
     #: What was read, and from which columns.
     summary: str = ""
 
@@ -120,8 +124,11 @@ def read_submissions(
 
     A column called ``prompt_heading``, as in the graded essays, holds the prompts.
     """
+    grades = None
+    if options.grades:
+        grades = read_table(options.grades, replace(options, sheet=None), "score")
     if path.is_dir() or path.suffix.lower() in _NOT_TABLES:
-        (table, essays), texts = read_documents(path, options), []
+        (table, essays), texts = read_documents(path, options, grades), []
         if need == "required" and options.grades is None:
             raise ValueError(
                 f"{path} holds essays without grades. Name a table of grades with "
@@ -135,8 +142,8 @@ def read_submissions(
     essays = essays.assign(has_text=essays["text"].str.strip() != "", in_doubt=False)
     found = Submissions(table, essays, scores=essays[[]], is_quiz=len(texts) > 1)
 
-    if options.grades is not None:
-        scores, raters = _join_grades(found, texts, options.grades, options)
+    if grades is not None:
+        scores, raters = _join_grades(found, texts, grades, options)
     elif texts and need != "ignored":
         scores, raters = columns.find_marks(
             table, texts, table, options, need == "required"
@@ -185,7 +192,7 @@ def _essays_in_cells(
 ) -> pd.DataFrame:
     n_essays = len(table.data_rows) * len(text_columns)
     limits.check_count(table.name, n_essays, limits.MAX_ESSAYS, "essays")
-    rows = {"row": table.data_rows, "student": student_names(table), "problem": ""}
+    rows: Any = {"row": table.data_rows, "student": student_names(table), "problem": ""}
     questions = []
     for column in text_columns:
         texts = table.texts(column)
@@ -202,23 +209,30 @@ def _essays_in_cells(
                 f"Column {table.quote([column])} of {table.name} holds no words. "
                 "Choose the column of essays with --text."
             )
-        own = {"text": pd.Series(texts, dtype=object), "prompt": table.headings[column]}
-        questions.append(pd.DataFrame(rows | own))
+        own = pd.DataFrame(map(visible_text, texts), None, ["text", "caution"], object)
+        questions.append(own.assign(**rows, prompt=table.headings[column]))
     return pd.concat(questions, ignore_index=True)
 
 
 def _join_grades(
-    found: Submissions, texts: list[int], path: Path, options: ReadOptions
+    found: Submissions, texts: list[int], grades: Table, options: ReadOptions
 ) -> tuple[list[int], list[int]]:
-    """Copy the marks in ``path`` to the table; return its score and rater columns."""
+    """Copy the marks in ``grades`` to the table; return its score and rater columns."""
     table, essays = found.table, found.essays
-    grades = read_table(path, replace(options, sheet=None), "score")
     if grades.named(GROUP_SIZE):
         return _join_groups(found, texts, grades, options), []
     scores, raters = columns.find_marks(table, texts, grades, options, required=True)
-    rows, in_doubt, keys = match_rows(
-        table, essays.get("aliases"), grades, scores + raters, options.join
+    paths = None if texts else essays["file"].tolist()
+    joined, in_doubt, keys = match_rows(
+        table, paths, grades, scores + raters, options.join
     )
+    # Of a team's rows, one that has a mark comes last, and so stands for all.
+    by_mark = sorted(
+        joined, key=lambda g: not is_not_graded(grades.rows[g][(scores + raters)[0]])
+    )
+    rows = {joined[g]: g for g in by_mark}
+    if len(scores) == 1 and len(texts) <= 1 and is_for_upload(grades):
+        found.upload = Upload(grades, scores[0], joined)
     found.joined_on = grades.quote(keys)
     essays["in_doubt"] = essays["row"].isin(in_doubt)
     table.notes += grades.notes

@@ -1,12 +1,14 @@
 """Match a list of grades with the essays, one to one or not at all."""
 
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from functools import lru_cache
+from itertools import combinations
 from typing import NamedTuple
 
-import regex
-
+from sklearn_lsa.files.documents.authors import title_words, words_of
 from sklearn_lsa.files.messages import listed
 from sklearn_lsa.files.tables.cells import (
     Row,
@@ -18,7 +20,7 @@ from sklearn_lsa.files.tables.cells import (
     quoted,
 )
 from sklearn_lsa.files.tables.headings import heading_words
-from sklearn_lsa.files.tables.notation import is_not_graded
+from sklearn_lsa.files.tables.notation import is_not_graded, level_key
 from sklearn_lsa.files.tables.table import Table
 
 
@@ -29,13 +31,17 @@ class _Attempt(NamedTuple):
     candidates: list[set[int]]
     #: The rows that match only if accents, or the order of names, are ignored.
     inexact: Collection[int] = ()
+    #: Whether several rows may share an essay, as the members of a team do.
+    is_by_team: bool = False
 
 
 _KEY_KINDS = "name", "id", "text", "prompt", None
-_DOMAIN_OR_ACCENT = regex.compile(r"@.*|[\u0300-\u036f]")
-_WORD_OR_NUMBER = regex.compile(r"[\p{L}\p{M}]+|\d{1,30}")
+_NUMBERED = re.compile(r"\D+ \d+")
 _MAX_NAME_WORDS = 6
 _MAX_LISTED = 200
+# A word in more paths than this is no one student's.
+_MAX_FILES = 10
+_TEAM_WORDS = {"group", "team", "grupo", "groupe", "gruppe", "equipo", "équipe"}
 
 
 def student_names(table: Table) -> list[str]:
@@ -50,29 +56,24 @@ def student_names(table: Table) -> list[str]:
 
 def match_rows(
     table: Table,
-    aliases: Iterable[list[str]] | None,
+    paths: list[str] | None,
     grades: Table,
     marks: list[int],
     join: str | None,
 ) -> tuple[dict[int, int], list[int], list[int]]:
-    """Map rows of ``table`` to rows of ``grades``, by the column ``join`` or the best.
+    """Map rows of ``grades`` to rows of ``table``, by the column ``join`` or the best.
 
     Also list the rows of ``table`` that are in doubt, and the columns joined on.
-    ``aliases`` are the names of documents' authors, and ``marks`` are the columns of
+    ``paths`` are those of a table of documents, and ``marks`` are the columns of
     scores. Inexact matches, and grades that were not used, are listed in the notes.
     """
-    usable = [i for i in grades.of_kind(*_KEY_KINDS) if i not in marks]
-    # Numbers that only count the rows would fit any other class, or order, as well.
-    n_rows = max(len(table.data_rows), len(grades.data_rows))
-    running = [i for i in usable if _is_running_number(grades.cells(i), n_rows)]
-    usable = [i for i in usable if i not in running]
-    if join:
-        usable = [grades.require(join, "--join")]
-    if aliases is None:
+    usable, running = _key_columns(grades, len(table.data_rows), join)
+    usable = [i for i in usable if i not in marks]
+    if paths is None:
         attempts = list(_match_tables(table, grades, usable))
     else:
-        attempts = list(_match_files(table, list(aliases), grades, usable))
-    matches = [_one_to_one(attempt.candidates) for attempt in attempts]
+        attempts = _match_files(paths, grades, usable)
+    matches = list(map(_one_to_one, attempts))
     if not any(matches):
         doubt = (
             f" {grades.quote(running)} may only count the rows; if it does name the "
@@ -81,16 +82,28 @@ def match_rows(
         raise ValueError(
             f"No row of {grades.name} matches an essay in {table.name}. It needs a "
             "column of file names, students' names or ids, as the essays have them."
-            + doubt
-            * bool(running and not join)
+            + doubt * bool(running and not join)
+            + "".join(f" {note}" for note in table.notes)
         )
-    best, (columns, candidates, inexact) = max(
+    best, (columns, candidates, inexact, _) = max(
         zip(matches, attempts, strict=True),
-        key=lambda pair: (len(pair[0]), -len(pair[0].keys() & pair[1].inexact)),
+        key=lambda pair: (
+            len(set(pair[0].values())),
+            -len(pair[0].keys() & pair[1].inexact),
+        ),
     )
     # Where another good column gives a grade to another essay, neither is believed.
     rivals = [other for other in matches if 2 * len(other) >= len(best)]
     best = {g: e for g, e in best.items() if all(o.get(g, e) == e for o in rivals)}
+
+    given: dict[int, set[tuple[str, ...]]] = defaultdict(set)
+    for g, essay in best.items():
+        cells = [grades.rows[grades.data_rows[g]][i] for i in marks]
+        given[essay] |= (
+            set() if all(map(is_not_graded, cells)) else {tuple(map(level_key, cells))}
+        )
+    # The members of a team may have different marks, and then none is the essay's.
+    best = {g: essay for g, essay in best.items() if len(given[essay]) <= 1}
 
     unused, in_doubt = defaultdict(list), set()
     names = grades.joined(columns[:2])
@@ -106,7 +119,7 @@ def match_rows(
         f"{listed(own, _MAX_LISTED)}."
         for fault, own in unused.items()
     ]
-    essays = table.texts(0) if aliases is not None else student_names(table)
+    essays = table.texts(0) if paths is not None else student_names(table)
     if loose := [
         f"{quoted(names[g])} to {quoted(essays[best[g]])}" for g in inexact if g in best
     ]:
@@ -114,7 +127,7 @@ def match_rows(
             f"{grades.name}: check these matches, which are not exact: "
             f"{listed(loose, _MAX_LISTED)}."
         )
-    rows = {table.data_rows[e]: grades.data_rows[g] for g, e in best.items()}
+    rows = {grades.data_rows[g]: table.data_rows[e] for g, e in best.items()}
     return rows, [table.data_rows[e] for e in in_doubt], columns
 
 
@@ -123,17 +136,110 @@ def _is_running_number(cells: Row, n_rows: int) -> bool:
     return bool(numbers) and all(n is not None and n <= 2 * n_rows for n in numbers)
 
 
-def _match_files(
-    table: Table, aliases: list[list[str]], grades: Table, usable: list[int]
-) -> Iterator[_Attempt]:
-    """Try each column as the files' names, and then as their authors' names or ids."""
-    files = [{as_key(n), as_key(n.rpartition("/")[2])} for n in table.texts(0)]
+def rows_of_files(paths: list[str], grades: Table, join: str | None) -> dict[int, int]:
+    """Give each file that names exactly one student the position of that row."""
+    attempts = _match_files(paths, grades, _key_columns(grades, len(paths), join)[0])
+    owners = [
+        _sole_claims(
+            [
+                set() if g in each.inexact else own
+                for g, own in enumerate(each.candidates)
+            ]
+        )
+        for each in attempts
+    ]
+    return max(owners, key=lambda own: len(set(own.values())), default={})
+
+
+def _key_columns(
+    grades: Table, n_essays: int, join: str | None
+) -> tuple[list[int], list[int]]:
+    """List the columns that may name the essays, and those that only count the rows."""
+    usable, n_rows = grades.of_kind(*_KEY_KINDS), max(n_essays, len(grades.data_rows))
+    # Running numbers would fit any other class, or order, as well.
+    running = [i for i in usable if _is_running_number(grades.cells(i), n_rows)]
+    usable = [i for i in usable if i not in running]
+    return [grades.require(join, "--join")] if join else usable, running
+
+
+def _match_files(paths: list[str], grades: Table, usable: list[int]) -> list[_Attempt]:
+    """Match each row with the files whose path holds its name, id or team as words."""
+    files = [{as_key(path), as_key(path.rpartition("/")[2])} for path in paths]
     for column in usable:
-        names = [{as_key(text.replace("\\", "/"))} for text in grades.texts(column)]
-        yield _Attempt([column], _candidates(files, names))
+        keys = [{as_key(text.replace("\\", "/"))} for text in grades.texts(column)]
+        if any(found := _candidates(files, keys)):
+            return [_Attempt([column], found)]
+    by_words, by_number = list[_Attempt](), list[_Attempt]()
     for columns in [_name_columns(grades), *([i] for i in usable)]:
-        if set(columns) <= set(usable):
-            yield _match_names(aliases, grades, columns)
+        if columns and set(columns) <= set(usable):
+            names = grades.joined(columns)
+            attempt = _Attempt(columns, *_match_paths(paths, names))
+            if _TEAM_WORDS & set(heading_words(grades.headings[columns[0]])):
+                attempt = attempt._replace(is_by_team=True)
+            has_letters = any(map(str.isalpha, "".join(names)))
+            (by_words if has_letters else by_number).append(attempt)
+            if has_letters and all(map(_NUMBERED.fullmatch, filter(None, names))):
+                numbers = [name and name.split()[-1] for name in names]
+                by_number.append(_Attempt(columns, *_match_paths(paths, numbers)))
+    # A path has dates and other numbers, so a number alone is weaker evidence. It is
+    # no evidence at all where the files are named after teams.
+    for attempt in by_words:
+        is_named = 2 * len(set(_one_to_one(attempt).values())) > len(paths)
+        if attempt.is_by_team and is_named:
+            return by_words
+    return by_words + by_number
+
+
+def _match_paths(
+    paths: list[str], names: list[str]
+) -> tuple[list[set[int]], list[int]]:
+    """Return each name's files, and the rows that match only loosely or in part."""
+    phrases = _phrases(tuple(paths))
+    whole, parts, loose = (
+        _candidates(own, map(keys, names))
+        for own, keys in zip(
+            phrases, (_exact_keys, _exact_keys, _loose_keys), strict=True
+        )
+    )
+    # "Jo Ann Lee.docx" is not Ann Lee's, if Jo Ann Lee is listed too.
+    taken = set[int]().union(*whole)
+    found = [
+        own or (part or other) - taken
+        for own, part, other in zip(whole, parts, loose, strict=True)
+    ]
+    found = [own | (part - taken) for own, part in zip(found, parts, strict=True)]
+    return found, [row for row, own in enumerate(whole) if not own]
+
+
+@lru_cache(1)
+def _phrases(paths: tuple[str, ...]) -> list[list[set[str]]]:
+    """List each path's runs of words: whole names, all runs, and all without accents.
+
+    A run is a whole name unless a word beside it may be a further part of the name.
+    """
+    title, found = (
+        title_words(list(paths)),
+        [[set[str]() for _ in paths] for _ in range(3)],
+    )
+    for path, whole, parts, loose in zip(paths, *found, strict=True):
+        for words in _word_lists(path):
+            is_name = [word.isalpha() and word not in title for word in words] + [False]
+            for start, stop in combinations(range(len(words) + 1), 2):
+                cuts = [is_name[end - 1] and is_name[end] for end in (start, stop)]
+                # "Mary Ann Lee" alone is a name of its own, and not Ann Lee's.
+                is_other = cuts == [True, False] and start == 1
+                if stop - start <= _MAX_NAME_WORDS and not is_other:
+                    parts.add(run := " ".join(words[start:stop]))
+                    loose.add(_without_accents(run).replace(" ", ""))
+                    whole.update([] if any(cuts) else [run])
+    return found
+
+
+def _word_lists(path: str) -> Iterator[list[str]]:
+    """Yield the words of each folder and of the file's name, and of their fields."""
+    for part in as_key(path).rpartition(".")[0].split("/"):
+        yield words_of(part)
+        yield from map(words_of, re.split(" [-–] |_", part) if " " in part else [])
 
 
 def _match_tables(table: Table, grades: Table, usable: list[int]) -> Iterator[_Attempt]:
@@ -154,19 +260,17 @@ def _match_tables(table: Table, grades: Table, usable: list[int]) -> Iterator[_A
         pairs += [([i], [j]) for i in table.of_kind("id") for j in grades.of_kind("id")]
     for ours, theirs in pairs:
         if set(theirs) <= set(usable):
-            yield _match_names([[name] for name in table.joined(ours)], grades, theirs)
+            yield _match_names(table.joined(ours), grades, theirs)
 
 
-def _match_names(
-    aliases: list[list[str]], grades: Table, columns: list[int]
-) -> _Attempt:
+def _match_names(ours: list[str], grades: Table, columns: list[int]) -> _Attempt:
     """Match names as they are written, and then the rest more loosely."""
     names = grades.joined(columns)
     exact, loose = (
-        _candidates((set().union(*map(keys, own)) for own in aliases), map(keys, names))
+        _candidates(map(keys, ours), map(keys, names))
         for keys in (_exact_keys, _loose_keys)
     )
-    taken = set(_one_to_one(exact).values())
+    taken = set(_one_to_one(_Attempt(columns, exact)).values())
     inexact = [row for row, found in enumerate(exact) if not found]
     for row in inexact:
         exact[row] = loose[row] - taken
@@ -183,28 +287,45 @@ def _candidates(ours: Iterable[set[str]], theirs: Iterable[set[str]]) -> list[se
     return [sets[0] if len(sets) == 1 else set().union(*sets) for sets in found]
 
 
-def _one_to_one(candidates: list[set[int]]) -> dict[int, int]:
-    sole = {g: min(found) for g, found in enumerate(candidates) if len(found) == 1}
+def _one_to_one(attempt: _Attempt) -> dict[int, int]:
+    """Map the rows that fit one essay to it, unless another row or team claims it."""
+    sole = {g: min(own) for g, own in enumerate(attempt.candidates) if len(own) == 1}
     claims = Counter(sole.values())
-    return {g: essay for g, essay in sole.items() if claims[essay] == 1}
+    return {g: e for g, e in sole.items() if claims[e] == 1 or attempt.is_by_team}
+
+
+def _sole_claims(candidates: list[set[int]]) -> dict[int, int]:
+    """Map each essay that only one row fits to that row."""
+    claims = Counter(
+        essay for own in candidates if len(own) <= _MAX_FILES for essay in own
+    )
+    return {
+        e: g
+        for g, own in enumerate(candidates)
+        if len(own) <= _MAX_FILES
+        for e in own
+        if claims[e] == 1
+    }
 
 
 def _exact_keys(name: str) -> set[str]:
     """Make "Doe, José", "José Doe" and "josé_doe" alike, and "007" and "7"."""
     last, _, first = as_key(name).partition("@")[0].partition(",")
-    words = _WORD_OR_NUMBER.findall(f"{first} {last}")
-    key = " ".join(str(int(word)) if word.isdecimal() else word for word in words)
+    key = " ".join(words_of(f"{first} {last}"))
     # Canvas names the files of "Doe, Jo" by "doejo".
-    return {key, "".join(_WORD_OR_NUMBER.findall(last + first)) if first else key}
+    return {key, "".join(words_of(last + first)) if first else key}
 
 
 def _loose_keys(name: str) -> set[str]:
     """Make "José Doe", "doe_jose" and "doejose@a.org" alike."""
-    name = _DOMAIN_OR_ACCENT.sub("", unicodedata.normalize("NFKD", name).casefold())
-    words = _WORD_OR_NUMBER.findall(name)
+    words = words_of(_without_accents(name.partition("@")[0]))
     if len(words) > _MAX_NAME_WORDS or any(map(str.isdigit, words)):
         return set()
     return {"".join(words[start:] + words[:start]) for start in range(len(words))}
+
+
+def _without_accents(text: str) -> str:
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
 
 
 def _name_columns(table: Table) -> list[int]:

@@ -16,6 +16,8 @@ MAX_DOCUMENTS = 50_000
 # A document without its pictures. Parsing takes about thirty times this in memory.
 MAX_MARKUP_BYTES = 20_000_000
 MAX_PAGES = 2000
+# A picture with fewer characters than this beside it is the work: a scan or a photo.
+MIN_TEXT_BESIDE_PICTURE = 100
 # The same as EssayGrader's, repeated here because importing that takes seconds.
 MAX_ESSAY_LENGTH = 100_000
 MAX_ESSAYS = 200_000

@@ -53,9 +53,8 @@ def run(
     quote_points = len(by_prompt) == 1 or found.is_quiz
     rows = [_as_row(section, quote_points) for section in sections.values()]
     table = pd.DataFrame(rows, essays.index)
-    table = table.assign(
-        needs_review=essays["problem"] != "", reasons=essays["problem"]
-    )
+    reasons = essays["problem"] + essays["caution"]
+    table = table.assign(needs_review=reasons != "", reasons=reasons)
     notes = write_results(found, table, output)
     print(f"\nWrote {output}: checked {count(sum(map(bool, rows)), 'answer')}.")
     if feedback:

@@ -3,9 +3,21 @@
 from dataclasses import replace
 from pathlib import Path
 
-from sklearn_lsa.cli.results import check_outputs, write_pages, write_results
+from sklearn_lsa.cli.results import (
+    check_output,
+    check_outputs,
+    mark_as_output,
+    write_pages,
+    write_results,
+)
 from sklearn_lsa.cli.terminal import print_notes, print_paragraph
-from sklearn_lsa.files.essays import GROUPS, Submissions, read_graded, read_submissions
+from sklearn_lsa.files.essays import (
+    GROUPS,
+    SCORE,
+    Submissions,
+    read_graded,
+    read_submissions,
+)
 from sklearn_lsa.files.messages import count
 from sklearn_lsa.files.options import ReadOptions
 from sklearn_lsa.files.tables.cells import as_key
@@ -74,6 +86,9 @@ def run(
         check_fits(new.table, output)
         print(new.summary, flush=True)
 
+    upload = output.with_name(f"{output.stem}-upload.csv")
+    if new.upload:
+        check_output(upload, (), [file, *options.files])
     results = assessment.assess(grader, new)
     if new is not graded:
         print_paragraph(assessment.describe_drift(grader, new))
@@ -84,6 +99,15 @@ def run(
         f"\nWrote {output}: {trained}scored {n_scored:,}, flagged "
         f"{results['needs_review'].sum():,} for review."
     )
+    if new.upload and grader.traits_ == [SCORE]:
+        n_filled = new.upload.write(
+            assessment.marks_to_upload(grader, new, results), upload
+        )
+        mark_as_output(upload)
+        print(
+            f"Wrote {upload} to upload, with {count(n_filled, 'new grade')}. Essays "
+            "that you must grade yourself are left empty."
+        )
     if feedback:
         write_pages(new, assessment.feedback_sections(grader, new, results), feedback)
     print_notes([*(graded or new).table.notes, *new.table.notes, *notes])

@@ -1,25 +1,28 @@
-"""Read a folder or zip of documents as a table with a row for each."""
+"""Read a folder or zip of documents as a table with a row for each submission."""
 
 import re
 import zipfile
 import zlib
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 from tqdm import tqdm
 
 from sklearn_lsa.files import limits
+from sklearn_lsa.files.documents.authors import find_authors, name_authors, words_of
 from sklearn_lsa.files.documents.feedback_page import SIGNATURE
 from sklearn_lsa.files.documents.formats import (
     DOCUMENT_SUFFIXES,
-    UnreadableError,
     as_plain_text,
     extract,
 )
-from sklearn_lsa.files.documents.names import CANVAS_PAGE, identify
+from sklearn_lsa.files.documents.page import PART_NOT_READ, SCANNED, UnreadableError
+from sklearn_lsa.files.joining import rows_of_files
 from sklearn_lsa.files.messages import listed
 from sklearn_lsa.files.options import ReadOptions
 from sklearn_lsa.files.tables.cells import Row
@@ -31,10 +34,29 @@ _SYSTEM_FILE = re.compile(r"(^|/)(\.|~\$|__MACOSX/|Thumbs\.db$|desktop\.ini$)")
 _NOT_ESSAYS = (*TABLE_SUFFIXES, ".grader", ".lsa")
 _OWN_PAGES = SIGNATURE.encode(), b"<title>Agreement report"
 _PAGE_HEAD_BYTES = 1000
+_UTF8_FLAG = 0x800
+_CANVAS_PAGE = re.compile(r"_\w+_(text|link)\.html$")
+# Blackboard adds a receipt for each attempt, which holds any text that was typed in.
+_RECEIPT = re.compile(r"_attempt_\d{4}(-\d\d){5}\.txt$")
+_TYPED_IN = re.compile(
+    r"Submission Field:\s*(?!\s|There is no student)(.*)\nComments:", re.S
+)
+# Beside an essay, a text of under this many words is a note, such as "see attached".
+_MAX_NOTE_WORDS = 15
+# Texts that share this much of their words are one essay in two formats.
+_SAME_ESSAY = 0.98
 _DAMAGE = zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError
 
 # Each file's size, and a function that reads it.
 _Files = dict[str, tuple[int, Callable[[], bytes]]]
+
+
+class _Document(NamedTuple):
+    file: str
+    text: str = ""
+    #: Why it cannot be scored, and why a person should look at it although it can.
+    problem: str = ""
+    caution: str = ""
 
 
 def is_essay(path: Path) -> bool:
@@ -44,8 +66,13 @@ def is_essay(path: Path) -> bool:
     return not (is_own or path.name.lower().endswith(_NOT_ESSAYS))
 
 
-def read_documents(path: Path, options: ReadOptions) -> tuple[Table, pd.DataFrame]:
-    """Return a table of the documents in order of name, and what is in each."""
+def read_documents(
+    path: Path, options: ReadOptions, grades: Table | None = None
+) -> tuple[Table, pd.DataFrame]:
+    """Return a table of the submissions in order of name, and what is in each.
+
+    Files that fit one row of ``grades`` are one student's.
+    """
     found = []
     with _open(path, options) as files:
         limits.check_count(path, len(files), limits.MAX_DOCUMENTS, "files")
@@ -55,21 +82,26 @@ def read_documents(path: Path, options: ReadOptions) -> tuple[Table, pd.DataFram
         names = sorted(files.keys() - others, key=_natural_order)
         for name in tqdm(names, "Reading", unit="file", disable=None, leave=False):
             try:
-                if (text := _read(name, *files[name], options.encoding)) is not None:
-                    found.append((name, text, ""))
+                found += _read(name, *files[name], options.encoding)
             except UnreadableError as error:
-                found.append((name, "", f"not read: {error}"))
-    unread = [f"{name} ({problem})" for name, _, problem in found if problem]
+                found.append(_Document(name, problem=f"not read: {error}"))
+    unread = [f"{name} ({problem})" for name, _, problem, _ in found if problem]
     if len(unread) == len(found):
         kinds = ", ".join(DOCUMENT_SUFFIXES)
         raise ValueError(f"{path} holds no readable {kinds} file. {listed(unread, 1)}")
-    essays = pd.DataFrame(found, columns=["file", "text", "problem"], dtype=object)
-    essays["student"], essays["aliases"] = zip(
-        *identify(list(essays["file"])), strict=True
-    )
+    paths, by_author = [document.file for document in found], defaultdict(list)
+    authors: list[object] = list(find_authors(paths))
+    if grades:
+        for file, row in rows_of_files(paths, grades, options.join).items():
+            authors[file] = row
+    for author, document in zip(authors, found, strict=True):
+        by_author[author].append(document)
+    found = list(map(_one_submission, by_author.values()))
+    essays = pd.DataFrame(found, dtype=object)
+    essays["student"] = name_authors(list(essays["file"]))
 
     rows: list[Row] = [["File", "Student", "Words", "Folder"]]
-    for (name, text, _), student in zip(found, essays["student"], strict=True):
+    for (name, text, *_), student in zip(found, essays["student"], strict=True):
         rows.append([name, student, len(text.split()), name.rpartition("/")[0] or "."])
     # Folders that each hold many files may be classes or questions.
     if not 1 < len({row[-1] for row in rows[1:]}) <= len(found) / limits.MIN_GROUP_SIZE:
@@ -77,9 +109,45 @@ def read_documents(path: Path, options: ReadOptions) -> tuple[Table, pd.DataFram
     table = Table(str(path), rows, 0)
     if others:
         table.notes.append(f"{path}: left out, as no essays: {listed(others)}.")
-    if unread:
-        table.notes.append(f"{path}: {listed(unread, 5)}.")
+    if problems := [f"{name} ({problem})" for name, _, problem, _ in found if problem]:
+        table.notes.append(f"{path}: {listed(problems, 5)}.")
+    if cautions := [f"{name} ({caution})" for name, *_, caution in found if caution]:
+        table.notes.append(f"{path}: look at {listed(cautions, 5)}.")
+    if path.suffix.lower() == ".zip" and not options.encoding and _has_code_page(path):
+        table.notes.append(
+            f"{path} does not say how its names are spelled. If letters look wrong, "
+            "name their encoding, as in --encoding cp850."
+        )
     return table, essays.assign(row=table.data_rows)
+
+
+def _one_submission(documents: list[_Document]) -> _Document:
+    """Choose a student's essay among the files, or leave it to the teacher."""
+    main = max(
+        documents, key=lambda document: (len(document.text), bool(document.problem))
+    )
+    words, rivals = Counter(words_of(main.text) if documents[1:] else ()), []
+    cautions = [each for own in documents for each in own.caution.split("; ") if each]
+    for other in documents:
+        own = Counter(words_of(other.text) if other is not main else ())
+        is_note = own.total() < _MAX_NOTE_WORDS < words.total()
+        if own and not is_note and (own & words).total() < _SAME_ESSAY * own.total():
+            rivals.append(other.file)
+        # A picture beside an essay is most likely its illustration.
+        if main.text and other.problem and SCANNED not in other.problem:
+            cautions.append(PART_NOT_READ)
+    if rivals:
+        question = f"{listed(rivals)} has another text by this student: remove one file"
+        return _Document(main.file, problem=question)
+    return main._replace(caution="; ".join(dict.fromkeys(cautions)))
+
+
+def _has_code_page(path: Path) -> bool:
+    with zipfile.ZipFile(path) as archive:
+        unmarked = [
+            m.filename for m in archive.infolist() if not m.flag_bits & _UTF8_FLAG
+        ]
+    return not "".join(unmarked).isascii()
 
 
 @contextmanager
@@ -101,9 +169,11 @@ def _open(path: Path, options: ReadOptions) -> Iterator[_Files]:
     import ftfy  # slow to import, and only a zip needs it
 
     try:
-        archive = zipfile.ZipFile(path)
+        archive = zipfile.ZipFile(path, metadata_encoding=options.encoding)
     except (zipfile.BadZipFile, UnicodeError):
-        raise ValueError(f"{path} is damaged or no zip. Download it again.") from None
+        raise ValueError(
+            f"{path} is damaged or no zip. Download it again, or check --encoding."
+        ) from None
     with archive:
         files: _Files = {}
         for member in archive.infolist():
@@ -120,8 +190,8 @@ def _open(path: Path, options: ReadOptions) -> Iterator[_Files]:
 
 def _read(
     name: str, size: int, read: Callable[[], bytes], encoding: str | None
-) -> str | None:
-    """Return a file's text, or None for a page that this program wrote."""
+) -> list[_Document]:
+    """Return a file's document, or none for a page that this program wrote."""
     if size > limits.MAX_FILE_BYTES:
         raise UnreadableError(f"it is {size / 1e6:,.0f} MB, over the limit")
     try:
@@ -129,18 +199,20 @@ def _read(
     except _DAMAGE as error:
         raise UnreadableError("it is damaged, locked or not yours to open") from error
     if _is_own_page(content):
-        return None
-    text = extract(name, content, encoding)
-    if page := CANVAS_PAGE.search(name):
+        return []
+    text, cautions = extract(name, content, encoding)
+    if _RECEIPT.search(name):
+        text = typed[1] if (typed := _TYPED_IN.search(text)) else ""
+    if page := _CANVAS_PAGE.search(name):
         if page[1] == "link":
-            raise UnreadableError("it is only a link")
+            raise UnreadableError("it is empty but for a link")
         # Canvas puts the assignment's and the student's name above the text.
         text = re.sub("<h1>.*?</h1>", "", text, count=1)
     if len(text) <= limits.MAX_MARKUP_BYTES:
         text = as_plain_text(text)
     if len(text) > (limit := limits.MAX_ESSAY_LENGTH):
         raise UnreadableError(f"it has over {limit:,} characters, the limit")
-    return text
+    return [_Document(name, text, caution="; ".join(cautions))]
 
 
 def _is_own_page(content: bytes) -> bool:

@@ -45,9 +45,7 @@ def read_rubrics(path: Path, options: ReadOptions) -> dict[str, RubricText]:
             lines.setdefault(as_key(key), []).append(text)
     else:
         content = read_document(path, options.encoding)
-        is_html = (
-            path.suffix.lower() not in (".txt", ".pdf", ".rtf") and "</" in content
-        )
+        is_html = path.suffix.lower() != ".txt" and "</" in content
         lines = {"": _html_lines(content) if is_html else _text_lines(content)}
     rubrics = {prompt: _parse(own) for prompt, own in lines.items()}
     if not all(0 < len(rubric.points) <= _MAX_POINTS for rubric in rubrics.values()):

@@ -16,6 +16,11 @@ CANVAS_QUESTION = re.compile(r"\d+: ")
 _MOODLE_MARK = re.compile(r"q\. ?(\d+) ?/")
 _NUMBERED = re.compile(r"(?:response|answer|essay|question|q)\W*(\d+)\b")
 
+_TOTAL = re.compile(
+    r"\b(course|category) total|^total score$"
+    r"|(current|unposted final) (score|point|grade)"
+)
+
 _SAMPLE_ROWS = 1000
 # A column without a usual name needs this mean length to pass for essays.
 _MIN_PROSE_LENGTH = 30
@@ -148,6 +153,11 @@ def _find_score(
             n_marks = sum(is_mark(cell) or level_key(cell) in levels for cell in cells)
             if 2 * n_marks > len(cells) and not _is_counter(cells):
                 marks.append(column)
+    # The total of a course or a quiz is not the mark, if another column may be.
+    totals = [i for i in marks if _is_total(table.headings[i])]
+    if len(totals) < len(marks):
+        marks = [i for i in marks if i not in totals]
+        given = {i: cells for i, cells in given.items() if i not in totals}
     usual = [column for column in table.of_kind("score") if column in given]
     found = [column for column in usual if given[column]] or usual[:1]
     if not (found or required):
@@ -170,6 +180,10 @@ def _find_score(
                 f"{table.quote(found)} holds them, name it with --score."
             )
     return [_only(table, found, "score")]
+
+
+def _is_total(heading: str) -> bool:
+    return bool(_TOTAL.search(as_key(heading)))
 
 
 def _only(table: Table, found: list[int], kind: str) -> int:

@@ -21,7 +21,9 @@ _NUMERIC = re.compile(
 )
 _MAX_DECIMALS = 4
 # What Moodle, Canvas and Google Forms export in place of a mark.
-_NOT_GRADED = re.compile(r"[-–—]*(?: ?/ ?[\d.,]+)?|not yet graded|requires grading|ex")
+_NOT_GRADED = re.compile(
+    r"[-–—]*(?: ?/ ?[\d.,]+)?|not yet graded|requires grading|ex|n/a"
+)
 # Worst first. A | parts alternatives for one level.
 _SCALES = [
     {word: i for i, level in enumerate(scale.split(", ")) for word in level.split("|")}

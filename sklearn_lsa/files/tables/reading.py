@@ -13,11 +13,12 @@ from sklearn_lsa.files.tables.cells import as_key, as_number, as_text, filled, i
 from sklearn_lsa.files.tables.delimited import read_delimited
 from sklearn_lsa.files.tables.headings import check_header, heading_kind
 from sklearn_lsa.files.tables.notation import is_mark
+from sklearn_lsa.files.tables.records import RECORD_SUFFIXES, read_records
 from sklearn_lsa.files.tables.table import Table
 from sklearn_lsa.files.tables.workbook import read_workbook
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-TABLE_SUFFIXES = (*_WORKBOOKS, ".csv", ".tsv")
+TABLE_SUFFIXES = (*_WORKBOOKS, ".csv", ".tsv", *RECORD_SUFFIXES)
 _NO_TABLES = (".doc", ".docx", ".gz", ".numbers", ".odt", ".pdf", ".rtf", ".zip")
 _SUMMARY = re.compile(
     r"((class|overall|group|grand) )?(average|avg|mean|median|totals?|std dev"
@@ -45,6 +46,8 @@ def read_table(path: Path, options: ReadOptions, kind: str = "text") -> Table:
         table = read_workbook(path, options, kind)
     elif options.sheet is not None:
         raise ValueError(f"{path} is not a workbook, so leave out --sheet.")
+    elif path.suffix.lower() in RECORD_SUFFIXES:
+        table = read_records(path, options)
     else:
         table = read_delimited(path, options)
     check_header(table.name, table.header, options.headings)

@@ -1,5 +1,6 @@
 """A table as the user saved it, with every row in its place."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
@@ -90,10 +91,15 @@ class Table:
 
     def require(self, name: str, option: str) -> int:
         """Find the one column that the user named after ``option``."""
-        found = self.named(name)
+        part = re.compile(rf"(?<!\w){re.escape(as_key(name))}(?!\w)")
+        # A part of a heading will do, as in "Assignment: Heart essay (Real)".
+        found = self.named(name) or [
+            i for i in self.columns if part.search(as_key(self.headings[i]))
+        ]
         if len(found) > 1:
             raise ValueError(
-                f"{self.name} has several columns {self.quote(found)}. Rename one."
+                f"{self.name} has several columns {self.quote(found)}. Give the whole "
+                "name of one, or rename it."
             )
         if not found:
             raise self.missing(f"column {name!r}", option)

@@ -170,8 +170,8 @@ def _test_at_equal_length(
     return _test(pd.DataFrame(left[:, 1:], columns=table.columns), left[:, 0])
 
 
-def _test(table: pd.DataFrame, marks: Scores) -> pd.Series:
+def _test(table: pd.DataFrame, marks: Scores) -> Any:
     """Return each column's correlation with the marks, in standard errors."""
     centred = table - table.mean()
-    errors = (centred**2).sum() ** 0.5 * marks.std()
+    errors = (centred**2).sum() ** 0.5 * pd.Series(marks).std(ddof=0)
     return (centred.T @ marks / errors).replace([np.inf, -np.inf], 0).fillna(0)

@@ -15,7 +15,7 @@ _BREAKS = {
     **dict.fromkeys(_ITEMS, "\u2029"),
 }
 _NOT_SHOWN = {"script", "style", "title", "xml"}
-_SUPERSCRIPTS = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
+SUPERSCRIPTS = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 
 _NAME = r"[a-zA-Z][\w:-]*+"
 _END_TAG = re.compile(rf"</({_NAME})\s*+>")
@@ -110,5 +110,5 @@ class _TextExtractor(HTMLParser):
     def handle_data(self, data: str) -> None:
         if not self._depth:
             self.pieces.append(
-                data.translate(_SUPERSCRIPTS) if self._in_superscript else data
+                data.translate(SUPERSCRIPTS) if self._in_superscript else data
             )

@@ -16,8 +16,12 @@ _HYPHEN = regex.compile(r"[-‐]\ ?\n")
 _HYPHENATED = regex.compile(
     r"\b(\p{L}++)[-‐]\ ?\n[\n\ ]*+(\p{Ll}\p{L}*+|(?<=\p{Lu}[-‐]\s+)\p{Lu}{2,}+)"
 )
+# The commonest English words that take a hyphen, unless a suffix follows.
+_COMPOUND = regex.compile(
+    r"(well|self|half|two|three|four)-(?!ish|less|ness|fold|teen|th$|way)"
+)
 _LETTERS = regex.compile(r"\p{L}+")
-_UNSPACED = regex.compile(UNSPACED, regex.V1)
+UNSPACED_LETTER = regex.compile(UNSPACED, regex.V1)
 _ENDS_SENTENCE = regex.compile(r"(?r)[\p{Sentence_Terminal}:]\p{SB=Close}*")
 _LIST_ITEM = regex.compile(r"(?:[-*•]|\d{1,2}[.)])\s")
 
@@ -28,7 +32,7 @@ def unwrap(text: str) -> str:
     Other line breaks stay, since they may part a heading, a list or paragraphs.
     """
     if _HYPHEN.search(text):
-        text = _join_hyphenated(text)
+        text = join_hyphenated(text)
     parts = _LINE_BREAKS.split(text)
     lines = [line.rstrip() for line in parts[::2]]
     widths = list(map(_width, lines))
@@ -58,22 +62,25 @@ def unwrap(text: str) -> str:
         gap, following = parts[2 * row + 1], lines[row + 1]
         if gap.count("\n") == spacing and not _LIST_ITEM.match(following):
             parts[2 * row] = lines[row]
-            parts[2 * row + 1] = "" if _UNSPACED.match(following) else " "
+            parts[2 * row + 1] = "" if UNSPACED_LETTER.match(following) else " "
     return "".join(parts)
 
 
 def _width(line: str) -> int:
     # Chinese and Japanese characters take two columns.
-    return len(line) + (0 if line.isascii() else len(_UNSPACED.findall(line)))
+    return len(line) + (0 if line.isascii() else len(UNSPACED_LETTER.findall(line)))
 
 
-def _join_hyphenated(text: str) -> str:
+def join_hyphenated(text: str) -> str:
     """Keep the hyphen of a compound, as far as the rest of the text shows one."""
     words = set(_LETTERS.findall(_HYPHENATED.sub(" ", text).lower()))
 
     def join(found: regex.Match[str]) -> str:
         first, second = found[1].lower(), found[2].lower()
-        is_compound = {first, second} <= words and first + second not in words
+        is_compound = {first, second} <= words or bool(
+            _COMPOUND.match(f"{first}-{second}")
+        )
+        is_compound &= first + second not in words
         return ("-" if is_compound else "").join(found.groups())
 
     return _HYPHENATED.sub(join, text)

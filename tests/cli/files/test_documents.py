@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from sklearn_lsa.files import limits
-from sklearn_lsa.files.documents.formats import as_plain_text, read_document
+from sklearn_lsa.files.documents.formats import as_plain_text, extract, read_document
 from sklearn_lsa.files.documents.rubric import read_rubrics
 from sklearn_lsa.files.essays import read_submissions
 from sklearn_lsa.files.options import ReadOptions
@@ -55,6 +55,7 @@ def test_what_cannot_be_read_gets_a_row_and_a_reason(saved, monkeypatch):
     ):
         typed.import_pages(page)
         typed.save(part)
+    assert extract("a.pdf", part.getvalue())[1] == ["a part could not be read"]
     monkeypatch.setattr(limits, "MAX_MARKUP_BYTES", 5000)
     monkeypatch.setattr(limits, "MAX_ESSAY_LENGTH", 1000)
     reasons = {
@@ -66,7 +67,7 @@ def test_what_cannot_be_read_gets_a_row_and_a_reason(saved, monkeypatch):
         "locked.pdf": ((saved / "locked.pdf").read_bytes(), "password"),
         "long.txt": ("word " * 300, "1,000 characters"),
         "old.doc": (b"", "save it as .docx"),
-        "part.pdf": (part.getvalue(), "scan"),
+        "part.pdf": (part.getvalue(), ""),
         "pasted.html": ("<p>Ann Lee</p><img src='a.jpg'>", "photo"),
         "photo.JPG": (b"", "photo"),
         "scan.pdf": (scan.getvalue(), "scan"),

@@ -19,6 +19,8 @@ FILES = {
     "classroom": "Heart/{first} {last} - Heart essay.txt",
     "title first": "Heart essay - {first} {last} (1).txt",
     "typed": "{last}_{first}_essay.txt",
+    "teams": "{first} {last}/Heart essay/Version 1/essay.txt",
+    "brightspace": "397{id}-25573 - {first} {last} - Sep 24, 2024 901 PM/essay.txt",
     "folders": "{last}, {first}/essay.txt",
 }
 LISTS = {
@@ -75,11 +77,12 @@ def test_doubtful_names_are_listed_and_never_guessed(join):
     ]
     rows = [["Jo Doe", 1], ["Ann Lee", 2], ["Wu, Bo", 3], ["Al Ray", 4], ["al ray", 5]]
     marks, found = join(files, [["Name", "Score"], *rows, ["Ed Fox", ""]])
-    assert marks == [0, 0, 0, 3, 0]
-    ambiguous, unmatched = found.table.notes
+    assert marks == [1, 0, 3, 0]
+    question, unmatched, ambiguous = found.table.notes
+    assert "has another text by this student" in question
     assert unmatched.endswith("not used: 'Ann Lee' (row 3).")
-    assert ambiguous.endswith("'Jo Doe' (row 2), 'Al Ray' (row 5), 'al ray' (row 6).")
-    assert found.essays["in_doubt"].sum() == 3
+    assert ambiguous.endswith("'Al Ray' (row 5), 'al ray' (row 6).")
+    assert found.essays["in_doubt"].sum() == 1
 
 
 def test_ids_tell_namesakes_apart_and_work_without_names(join):
