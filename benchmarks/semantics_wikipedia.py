@@ -100,9 +100,6 @@ def illustrations(space: LSAVectorizer) -> None:
     )
     jobs = ["bank teller", "feminist bank teller"]
     show("Conjunction error (one example)", space.similarity(linda, jobs).iloc[0])
-    prime = "The ground shook and the buildings of the city fell."
-    targets = ["earthquake", "breakfast"]
-    show("Priming (one example)", space.similarity(prime, targets).iloc[0])
 
 
 def lee_documents(wikipedia: LSAVectorizer) -> None:

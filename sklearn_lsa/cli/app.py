@@ -216,18 +216,72 @@ def evaluate(**arguments: Any) -> None:
 @_output("The space to write.")
 @_option("--dimensions", "N", "By default at most 300.", type=click.IntRange(1))
 @_option("--workers", "N", "Fit on N Dask processes.", type=click.IntRange(1))
+@_option("--language", "NAME", "Apply its stop words and stems, as with english.")
+@click.option("--word-meanings", is_flag=True, help="Learn from nearby words only.")
 @_reading_options
 def space(**arguments: Any) -> None:
-    """Learn word meanings from a textbook, for use with --space.
+    """Learn word meanings from a corpus, for use with --space.
 
-    CORPUS is a table with a passage in each row, a document or a folder of them.
+    CORPUS is a table with a text in each row, a document, JSON Lines, Parquet or
+    gzipped text, or a folder of such files.
 
     \b
     Examples:
       sklearn-lsa space chapters/ -o biology.lsa
-      sklearn-lsa score essays.xlsx -o scored.xlsx --space biology.lsa
+      sklearn-lsa space wiki.parquet --language english --word-meanings -o en.lsa
     """
     _run("space", arguments)
+
+
+def _lookup_options(*, needs_space: bool) -> Any:
+    return _group(
+        click.argument("items", metavar="TEXT... or TABLE", nargs=-1, required=True),
+        _option("--space", "FILE", "A saved space.", type=Path, required=needs_space),
+        _option("-o --output", "OUT", "An .xlsx or .csv; else it prints.", type=Path),
+        _reading_options,
+    )
+
+
+@app.command()
+@_lookup_options(needs_space=True)
+@click.option("--matrix", is_flag=True, help="Compare all texts with each other.")
+def similarity(**arguments: Any) -> None:
+    """Give the cosines between words or texts.
+
+    The first text is compared with the others, or with a table's rows. A table alone
+    gives a matrix or, with two columns, a cosine for each pair.
+
+    \b
+    Examples:
+      sklearn-lsa similarity doctor nurse lawyer --space en.lsa
+      sklearn-lsa similarity pairs.csv --text prime --text target --space en.lsa
+    """
+    _run("lookup", arguments | {"job": "similarity"})
+
+
+@app.command()
+@_lookup_options(needs_space=True)
+@_option("-n", "N", "How many; 10 by default.", type=click.IntRange(1), default=10)
+def neighbours(**arguments: Any) -> None:
+    """List the words that are nearest to each word or text.
+
+    \b
+    Example:
+      sklearn-lsa neighbours hospital --space en.lsa
+    """
+    _run("lookup", arguments | {"job": "neighbours"})
+
+
+@app.command()
+@_lookup_options(needs_space=False)
+def coherence(**arguments: Any) -> None:
+    """Measure how well each text's sentences follow from one another.
+
+    \b
+    Example:
+      sklearn-lsa coherence stories.xlsx --space en.lsa -o coherence.xlsx
+    """
+    _run("lookup", arguments | {"job": "coherence"})
 
 
 @app.command()

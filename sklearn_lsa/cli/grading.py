@@ -53,7 +53,7 @@ def make_grader(found: Submissions, options: ReadOptions) -> EssayGrader:
         levels=by_trait(len(levels) == len(options.levels) and levels),
         encoder=_make_encoder(options),
         **read_references(found, options),
-        language=options.language and options.language.lower(),
+        language=options.language,
         text_column="text",
         prompt_column="prompt" if any(found.essays["prompt"]) else None,
     )

@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
-from sklearn_lsa.files.documents.authors import title_words, words_of
+from sklearn_lsa.files.documents.authors import naming_parts, title_words, words_of
 from sklearn_lsa.files.messages import listed
 from sklearn_lsa.files.tables.cells import (
     Row,
@@ -169,6 +169,14 @@ def _match_files(paths: list[str], grades: Table, usable: list[int]) -> list[_At
         keys = [{as_key(text.replace("\\", "/"))} for text in grades.texts(column)]
         if any(found := _candidates(files, keys)):
             return [_Attempt([column], found)]
+    attempts = _match_students(naming_parts(paths), grades, usable)
+    is_found = any(any(attempt.candidates) for attempt in attempts)
+    return attempts if is_found else _match_students(paths, grades, usable)
+
+
+def _match_students(
+    paths: list[str], grades: Table, usable: list[int]
+) -> list[_Attempt]:
     by_words, by_number = list[_Attempt](), list[_Attempt]()
     for columns in [_name_columns(grades), *([i] for i in usable)]:
         if columns and set(columns) <= set(usable):
@@ -207,7 +215,6 @@ def _match_paths(
         own or (part or other) - taken
         for own, part, other in zip(whole, parts, loose, strict=True)
     ]
-    found = [own | (part - taken) for own, part in zip(found, parts, strict=True)]
     return found, [row for row, own in enumerate(whole) if not own]
 
 
@@ -222,6 +229,7 @@ def _phrases(paths: tuple[str, ...]) -> list[list[set[str]]]:
         [[set[str]() for _ in paths] for _ in range(3)],
     )
     for path, whole, parts, loose in zip(paths, *found, strict=True):
+        parts.update(re.findall(r"[1-9]\d{3,}", path))  # the id in "s12345"
         for words in _word_lists(path):
             is_name = [word.isalpha() and word not in title for word in words] + [False]
             for start, stop in combinations(range(len(words) + 1), 2):
@@ -237,7 +245,7 @@ def _phrases(paths: tuple[str, ...]) -> list[list[set[str]]]:
 
 def _word_lists(path: str) -> Iterator[list[str]]:
     """Yield the words of each folder and of the file's name, and of their fields."""
-    for part in as_key(path).rpartition(".")[0].split("/"):
+    for part in re.sub(r"\.\w+$", "", as_key(path)).split("/"):
         yield words_of(part)
         yield from map(words_of, re.split(" [-–] |_", part) if " " in part else [])
 
@@ -288,7 +296,7 @@ def _candidates(ours: Iterable[set[str]], theirs: Iterable[set[str]]) -> list[se
 
 
 def _one_to_one(attempt: _Attempt) -> dict[int, int]:
-    """Map the rows that fit one essay to it, unless another row or team claims it."""
+    """Map each row that fits one essay to it. Only a team may share an essay."""
     sole = {g: min(own) for g, own in enumerate(attempt.candidates) if len(own) == 1}
     claims = Counter(sole.values())
     return {g: e for g, e in sole.items() if claims[e] == 1 or attempt.is_by_team}

@@ -233,7 +233,9 @@ class Training:
             return None
         prompts = np.unique(self.held_out.prompts[rows])
         source = [text for number in prompts for text in self._source(number)]
-        return Vocabulary(language, source, np.nanmean(self.held_out.targets[rows], 1))
+        return Vocabulary(
+            str(language).lower(), source, np.nanmean(self.held_out.targets[rows], 1)
+        )
 
     def _source(self, number: int) -> list[str]:
         texts = setting_for(self.settings["source"], self.names[number])

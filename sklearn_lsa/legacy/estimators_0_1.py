@@ -59,7 +59,9 @@ class OldSemanticSearch(Old):
 
 class OldCoherence(Old):
     def rebuild(self) -> Any:
-        return self.with_same_space(sklearn_lsa.Coherence, ["It learns nothing here."])
+        new = self.with_same_space(sklearn_lsa.Coherence, ["It learns nothing here."])
+        new.__dict__.pop("_measures", None)  # It gives the four columns that it gave.
+        return new
 
 
 class OldEssayGrader(Old):

@@ -28,8 +28,11 @@ from sklearn_lsa.text.documents import (
     rows_of,
 )
 from sklearn_lsa.text.sentences import split_sentences
+from sklearn_lsa.text.tally import read_words
 
-_MEASURES = ["n_sentences", "adjacent_mean", "adjacent_sd", "givenness"]
+_MEASURES = ["n_sentences", "adjacent_mean", "adjacent_sd", "givenness", "word_overlap"]
+# A space learned from fewer sentences relates no two words.
+_MIN_SENTENCES = 50
 _MAX_BATCH_SENTENCES = 5000
 
 
@@ -47,15 +50,17 @@ class Coherence(
     - ``adjacent_sd``: the standard deviation of those cosines.
     - ``givenness``: the mean length, from 0 to 1, of each later sentence's projection
       on the span of all before it. It grows with length, so compare like with like.
+    - ``word_overlap``: the share of the later sentences' words that an earlier sentence
+      has too. It also grows with length, and agrees best with people's ratings.
 
-    The last three are NaN for a text of fewer than two sentences. A text may also come
+    The last four are NaN for a text of fewer than two sentences. A text may also come
     as a list of its sentences, each a string or a list of words.
 
     Parameters
     ----------
     vectorizer : transformer, default=None
         By default an ``LSAVectorizer``. It is fitted on the sentences of the training
-        texts, which tells it nothing of their order. Pass a trained one as
+        texts, at least 50, which tells it nothing of their order. Pass a trained one as
         ``FrozenEstimator(vectorizer)``.
 
     Attributes
@@ -66,12 +71,15 @@ class Coherence(
     Examples
     --------
     >>> from sklearn_lsa import Coherence
-    >>> texts = ["Veins carry blood. Veins carry blood.", "Valves close. Cats purr."]
-    >>> Coherence().fit_transform(texts).round(2).abs()
-       n_sentences  adjacent_mean  adjacent_sd  givenness
-    0            2            1.0          0.0        1.0
-    1            2            0.0          0.0        0.0
+    >>> from sklearn_lsa.datasets import load_heart
+    >>> coherence = Coherence().fit(load_heart().passages)
+    >>> coherence.transform(["Veins carry blood. Veins carry blood."]).round(2)
+       n_sentences  adjacent_mean  adjacent_sd  givenness  word_overlap
+    0            2            1.0          0.0        1.0           1.0
     """
+
+    # A model that 0.2.0 fitted goes on giving the columns that later steps expect.
+    _measures = _MEASURES[:4]
 
     def __init__(self, vectorizer: Any = None) -> None:
         self.vectorizer = vectorizer
@@ -92,8 +100,14 @@ class Coherence(
             The fitted transformer.
         """
         # In a space of a few whole texts, all sentences of a text would look alike.
-        sentences = chain.from_iterable(_sentences_of(X))
-        self.vectorizer_ = fit_vectorizer(self.vectorizer, list(sentences))
+        sentences = list(chain.from_iterable(_sentences_of(X)))
+        if self.vectorizer is None and len(sentences) < _MIN_SENTENCES:
+            raise ValueError(
+                f"{len(sentences)} sentences are too little text to learn a space "
+                f"from. Use at least {_MIN_SENTENCES}, or a trained space."
+            )
+        self.vectorizer_ = fit_vectorizer(self.vectorizer, sentences)
+        self._measures = _MEASURES
         return self
 
     def fit_transform(self, X: Iterable[str], y: Any = None) -> pd.DataFrame:
@@ -108,7 +122,7 @@ class Coherence(
 
         Returns
         -------
-        measures : DataFrame of shape (n_texts, 4)
+        measures : DataFrame of shape (n_texts, 5)
             See the class.
         """
         texts = X if isinstance(X, pd.Series | pd.DataFrame) else rows_of(X)
@@ -124,17 +138,17 @@ class Coherence(
 
         Returns
         -------
-        measures : DataFrame of shape (n_texts, 4)
+        measures : DataFrame of shape (n_texts, 5)
             See the class. It has the index of ``X``, if that has one.
         """
         check_is_fitted(self)
         rows = []
-        for _, known, cosines, given in self._measure(_sentences_of(X)):
-            summary = [np.nan] * 3
+        for _, known, cosines, given, overlap in self._measure(_sentences_of(X)):
+            summary = [np.nan] * 4
             if len(cosines):
-                summary = [cosines.mean(), cosines.std(), given.mean()]
+                summary = [cosines.mean(), cosines.std(), given.mean(), overlap]
             rows.append([len(known), *summary])
-        return pd.DataFrame(rows, index=index_of(X), columns=_MEASURES)
+        return pd.DataFrame(rows, index=index_of(X), columns=_MEASURES)[self._measures]
 
     def by_sentence(self, X: str | Iterable[str]) -> pd.DataFrame:
         """Give the values that ``transform`` summarises.
@@ -155,7 +169,7 @@ class Coherence(
         check_is_fitted(self)
         rows: list[tuple[Any, ...]] = []
         measured = self._measure(_sentences_of([X] if isinstance(X, str) else X))
-        for text, (sentences, known, *measures) in enumerate(measured):
+        for text, (sentences, known, *measures, _) in enumerate(measured):
             values = np.full((2, len(sentences)), np.nan)
             values[:, known[1:]] = measures
             rows.extend(zip(repeat(text), sentences, *values))
@@ -173,19 +187,26 @@ class Coherence(
 
         Returns
         -------
-        names : ndarray of shape (4,)
+        names : ndarray of shape (5,)
             The columns that ``transform`` gives.
         """
         check_is_fitted(self)
-        return np.array(_MEASURES, dtype=object)
+        return np.array(self._measures, dtype=object)
 
     def _measure(self, texts: list[list[str]]) -> Iterator[tuple[Any, ...]]:
         """Yield a text's sentences, the known ones' positions, and their measures."""
         for batch in batch_by_size(map(len, texts), _MAX_BATCH_SENTENCES):
-            units = unit_vectors(self.vectorizer_, [*chain.from_iterable(texts[batch])])
+            joined = [*chain.from_iterable(texts[batch])]
+            units, counts = (
+                unit_vectors(self.vectorizer_, joined),
+                read_words(joined).counts(),
+            )
             bounds = pairwise(np.cumsum([0, *map(len, texts[batch])]))
             for sentences, (start, stop) in zip(texts[batch], bounds, strict=True):
-                yield sentences, *_cohesion(units[start:stop])
+                first, later, end = counts.indptr[[start, min(start + 1, stop), stop]]
+                n_repeats = end - first - len(np.unique(counts.indices[first:end]))
+                overlap = n_repeats / max(end - later, 1)
+                yield sentences, *_cohesion(units[start:stop]), overlap
 
 
 def _cohesion(units: Any) -> tuple[Any, Any, Any]:

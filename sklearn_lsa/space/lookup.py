@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from numbers import Number
 from typing import Any, Literal, NamedTuple
@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils import check_array
+from sklearn.utils.extmath import row_norms
 from sklearn.utils.validation import check_is_fitted
 
 from sklearn_lsa.cosines import largest, nonzero_rows, row_batches, unit_rows
@@ -58,6 +59,8 @@ class LookupMixin:
     weighting_: LogEntropyTransformer
     space_: LSASpace
     transform: Callable[..., Floats]
+    #: The values that ``window`` and ``unit_words`` had in the fit.
+    _word_options: Mapping[str, Any] = {"window": None, "unit_words": False}
 
     def similarity(
         self, a: Query, b: Query | None = None, *, paired: bool = False
@@ -229,16 +232,20 @@ class LookupMixin:
             return int(n_words)
         raise ValueError(f"No word is in {min_df} or more passages. Lower min_df.")
 
+    def _unknown_words(self, texts: list[str]) -> list[str]:
+        """List the words of texts that the space lacks, other than stop words."""
+        words = set(self.counter_._read_words(texts).words)
+        unknown = words.difference(self.counter_._stop_words())
+        return sorted(word for word in unknown if word not in self.counter_.vocabulary_)
+
     def _own_words(self, texts: list[str], known: NDArray[np.bool_]) -> tuple[Any, Any]:
         """Pair texts with their words' rows in the index, and warn of unknown words."""
         found, rows = self.counter_._read_words(texts), self._word_index.rows
         text_of = found.owners()
         row_of = np.array([rows.get(word, len(rows)) for word in found.words], np.intp)
-        missing = found.ids[(row_of[found.ids] == len(rows)) & known[text_of]]
-        # Stop words, and words that weigh nothing, are left out on purpose.
-        words = (found.words[i] for i in missing.tolist())
-        unknown = [word for word in words if word not in self.counter_.vocabulary_]
-        if unknown := unknown and sorted(set(unknown) - {*self.counter_._stop_words()}):
+        is_missing = (row_of[found.ids] == len(rows)) & known[text_of]
+        lacking = [texts[row] for row in sorted(set(text_of[is_missing].tolist()))]
+        if unknown := lacking and self._unknown_words(lacking):
             warnings.warn(
                 f"The space does not know {quote(unknown)}. The neighbours are "
                 "those of the other words.",
@@ -250,10 +257,23 @@ class LookupMixin:
         """Return the columns of the words with a vector, and their weighted vectors."""
         space = self.space_
         weights = self.weighting_.global_weights_[space.columns_]
+        if self._word_scales is not None:
+            weights = weights * self._word_scales[space.columns_]
         vectors = space.column_vectors_ * space._scaling()
         vectors *= weights[:, np.newaxis]
         kept = space._exceeds_noise(vectors, weights)
         return space.columns_[kept], vectors if kept.all() else vectors[kept]
+
+    @cached_property
+    def _word_scales(self) -> Floats | None:
+        """What brings each word's vector to length 1, if that is wanted."""
+        if not any(self._word_options.values()):
+            return None
+        space, scales = self.space_, np.zeros(len(self.counter_.words_))
+        vectors = space.column_vectors_ * space._scaling()
+        kept = space._exceeds_noise(vectors, np.ones(len(vectors)))
+        scales[space.columns_[kept]] = 1 / row_norms(vectors)[kept]
+        return scales
 
     @cached_property
     def _word_index(self) -> _WordIndex:

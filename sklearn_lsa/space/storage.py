@@ -18,7 +18,7 @@ from sklearn_lsa.text.tally import Tokenizer
 
 Steps = tuple[WordCounter, LogEntropyTransformer, LSASpace]
 
-SPACE_FILE = ArchiveFormat("space", 2, "LSAVectorizer.save")
+SPACE_FILE = ArchiveFormat("space", 3, "LSAVectorizer.save")
 _SPACE_ARRAYS = (
     "columns",
     "column_vectors",
@@ -54,6 +54,7 @@ def pack(steps: Steps) -> tuple[Header, Arrays]:
         "word_rules": _word_rules(counter),
         "n_passages": weighting._n_passages,
         "words": counter.words_.tolist(),
+        "language_stop_words": counter._language_stop_words,
     }
     arrays = {name: getattr(space, f"{name}_") for name in _SPACE_ARRAYS}
     arrays |= {
@@ -76,6 +77,7 @@ def unpack(header: Header, arrays: Arrays, tokenizer: Tokenizer | None) -> Steps
     if rules == "imported":
         counter = ImportedWordCounter(tokenizer=tokenizer)
     counter._has_0_1_words = rules == "0.1"
+    counter._language_stop_words = header.get("language_stop_words", ())
     counter.words_ = np.array(header["words"], dtype=object)
     weighting.global_weights_ = arrays["global_weights"]
     weighting.n_features_in_ = space.n_features_in_ = len(counter.words_)

@@ -31,8 +31,7 @@ def add_passages(steps: Steps, found: WordSequences) -> Steps:
     """Return updated copies of fitted steps; the given ones may be shared."""
     counter, weighting, space = map(copy_estimator, steps)
     old_words, old_weights = counter.words_, weighting.global_weights_
-    counter.words_ = np.sort(np.concatenate([old_words, _new_words(counter, found)]))
-    vars(counter).pop("vocabulary_", None)
+    counter._set_words(np.sort(np.concatenate([old_words, _new_words(counter, found)])))
     positions = np.searchsorted(counter.words_, old_words)
 
     counts = found.counts(counter.vocabulary_).astype(np.float64)

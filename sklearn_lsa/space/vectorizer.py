@@ -17,6 +17,7 @@ from sklearn.utils.validation import check_is_fitted
 from sklearn_lsa.archive import Arrays, FilePath, Header
 from sklearn_lsa.parameters import check_count
 from sklearn_lsa.space import storage
+from sklearn_lsa.space.contexts import context_weights
 from sklearn_lsa.space.dask import steps as partitioned
 from sklearn_lsa.space.decomposition import copy_estimator
 from sklearn_lsa.space.lookup import LookupMixin
@@ -27,6 +28,8 @@ from sklearn_lsa.space.weighting import Weighting
 from sklearn_lsa.space.word2vec import read_table, read_word2vec, write_word2vec
 from sklearn_lsa.text.documents import TextInputMixin
 from sklearn_lsa.text.tally import Tokenizer
+
+_CACHED = "_word_index", "_word_scales"
 
 
 class LSAVectorizer(
@@ -53,10 +56,19 @@ class LSAVectorizer(
         Takes a text and returns its words.
     stop_words : collection of str or "english", default=None
         Words to leave out.
+    language : str, default=None
+        A language such as "english", whose stop words and stems are applied.
     weighting : {"dumais", "landauer", "gensim"}, default="dumais"
         The formula for a word's global weight.
     norm : {"l1", "l2"} or None, default=None
         Scale each text's weighted counts to length 1.
+    window : int, default=None
+        Learn from the words within this distance of each word, and not from whole
+        passages. With 5, this is best for word meanings. It implies ``unit_words``,
+        and gives the stop words of ``language`` vectors too.
+    unit_words : bool, default=False
+        Scale each word's vector to length 1 before it is weighted. Frequent words have
+        long vectors, and otherwise decide the similarity of short texts.
     algorithm : {"auto", "exact", "lanczos", "randomized"}, default="auto"
         The SVD solver.
     power : float, default=1.0
@@ -85,6 +97,11 @@ class LSAVectorizer(
     'lungs'
     """
 
+    # Pickles of 0.2.0 lack these.
+    language: str | None = None
+    window: int | None = None
+    unit_words = False
+
     def __init__(
         self,
         n_components: int | Literal["auto"] = "auto",
@@ -93,8 +110,11 @@ class LSAVectorizer(
         max_features: int | None = None,
         tokenizer: Tokenizer | None = None,
         stop_words: Collection[str] | None = None,
+        language: str | None = None,
         weighting: Weighting = "dumais",
         norm: Literal["l1", "l2"] | None = None,
+        window: int | None = None,
+        unit_words: bool = False,
         algorithm: Algorithm = "auto",
         power: float = 1.0,
         random_state: int | np.random.RandomState | None = 0,
@@ -104,8 +124,11 @@ class LSAVectorizer(
         self.max_features = max_features
         self.tokenizer = tokenizer
         self.stop_words = stop_words
+        self.language = language
         self.weighting = weighting
         self.norm = norm
+        self.window = window
+        self.unit_words = unit_words
         self.algorithm = algorithm
         self.power = power
         self.random_state = random_state
@@ -169,6 +192,8 @@ class LSAVectorizer(
         if not hasattr(self, "space_"):
             return self.fit(X)
         self._check_word_statistics("partial_fit")
+        if self._word_options["window"]:
+            raise ValueError("A space with window cannot be updated. Fit it anew.")
         found = self.counter_._read_words(X)
         if len(found.offsets) > 1:
             self._set_steps(add_passages(self._steps(), found))
@@ -210,7 +235,7 @@ class LSAVectorizer(
         """
         check_is_fitted(self)
         smaller = copy_estimator(self)
-        smaller.space_ = self.space_.truncate(k)
+        smaller._set_steps((self.counter_, self.weighting_, self.space_.truncate(k)))
         smaller.n_components = smaller.n_components_
         return smaller
 
@@ -259,7 +284,7 @@ class LSAVectorizer(
         Parameters
         ----------
         path : str or path
-            The file to write.
+            The file to write. It is compressed if it ends in ``.gz`` or ``.bz2``.
         """
         check_is_fitted(self)
         columns, vectors = self._word_vectors()
@@ -327,20 +352,24 @@ class LSAVectorizer(
 
     def __getstate__(self) -> dict[str, Any]:
         state = dict(super().__getstate__())
-        state.pop("_word_index", None)
+        for cached in _CACHED:
+            state.pop(cached, None)
         return state
 
     def _pack(self) -> tuple[Header, Arrays]:
         """Describe the fitted space as a JSON header and named arrays."""
         check_is_fitted(self)
-        return storage.pack(self._steps())
+        header, arrays = storage.pack(self._steps())
+        return header | {"word_options": dict(self._word_options)}, arrays
 
     @classmethod
     def _unpack(
         cls, header: Header, arrays: Arrays, tokenizer: Tokenizer | None = None
     ) -> Self:
         """Rebuild the space that ``_pack`` described."""
-        return cls._from_steps(storage.unpack(header, arrays, tokenizer))
+        space = cls._from_steps(storage.unpack(header, arrays, tokenizer))
+        space._word_options = dict(header.get("word_options", cls._word_options))
+        return space.set_params(**space._word_options)
 
     @classmethod
     def _from_steps(cls, steps: storage.Steps) -> Self:
@@ -353,18 +382,25 @@ class LSAVectorizer(
 
     def _set_steps(self, steps: storage.Steps) -> None:
         self.counter_, self.weighting_, self.space_ = steps
-        self.__dict__.pop("_word_index", None)
+        for cached in _CACHED:
+            self.__dict__.pop(cached, None)
 
     def _fit(self, X: Iterable[str]) -> sparse.csr_array | None:
         """Fit the steps and return the weighted counts, if they are in memory."""
         counter, weighting, space = storage.new_steps(self.__dict__)
         weighted = None
+        if (window := self.window) is not None:
+            window = check_count(window, "window")
         if partitioned.is_partitioned(X):
+            if window:
+                raise ValueError("window needs all texts in memory. Pass X.compute().")
             partitioned.fit(counter, weighting, space, X)
         else:
-            weighted = weighting.fit_transform(counter.fit_transform(X))
-            space._fit(weighted)
+            found, counts = counter._fit_words(X, keeps_stop_words=bool(window))
+            weighted = weighting.fit_transform(counts)
+            space._fit(context_weights(found, counter, window) if window else weighted)
         self._set_steps((counter, weighting, space))
+        self._word_options = {"window": window, "unit_words": bool(self.unit_words)}
         return weighted
 
     def _vectors(self, texts: Iterable[str]) -> Floats:
@@ -373,6 +409,8 @@ class LSAVectorizer(
         return self._project(self.weighting_._weigh(counts))
 
     def _project(self, weighted: sparse.csr_array) -> Floats:
+        if (scales := self._word_scales) is not None:
+            weighted.data *= scales[weighted.indices]
         vectors = self.space_._project(weighted)
         # Cosines ignore length, so rounding error would pass for a meaning.
         vectors[~self.space_._exceeds_noise(vectors, row_norms(weighted))] = 0

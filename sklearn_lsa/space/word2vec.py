@@ -4,6 +4,8 @@ import bz2
 import codecs
 import gzip
 import re
+import warnings
+import zipfile
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -29,6 +31,8 @@ _OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open}
 _BINARY = np.dtype("<f4")
 # No text file has control characters, or other than ASCII in its first vector.
 _BINARY_BYTES = re.compile(rb"[\x00-\x08\x0e-\x1f]|\A\S+ \S*[\x80-\xff]")
+# word2vec cuts long words at a number of bytes, which breaks a few.
+_MAX_BROKEN_SHARE = 0.01
 _SAMPLE_BYTES = 4096
 _ENDS_IN_NUMBER = re.compile(rb"\s-?[\d.]*\d$")
 
@@ -59,13 +63,26 @@ class ImportedWordCounter(WordCounter):
 def read_word2vec(path: FilePath, limit: int | None) -> tuple[list[str], Floats]:
     """Read the first ``limit`` words of a text or binary file, or of GloVe's."""
     words, vectors = [], bytearray()
+    if zipfile.is_zipfile(path):
+        raise ValueError(
+            f"{path} is a zip, or a saved space. Unzip it, and name a file in it."
+        )
     with _OPENERS.get(Path(path).suffix.lower(), open)(path, "rb") as file:
         try:
             for word, vector in islice(_entries(file), limit):
-                words.append(word.decode())
+                words.append(word.decode(errors="replace"))
                 vectors += vector
             if not words:
                 raise ValueError("it holds no words")
+            if broken := [word for word in words if "\ufffd" in word]:
+                if len(broken) > min(
+                    _MAX_BROKEN_SHARE * len(words) + 1, len(words) - 1
+                ):
+                    raise ValueError("many words are in another encoding")
+                warnings.warn(
+                    f"{path} has words that are cut in mid-letter: {quote(broken)}.",
+                    stacklevel=3,
+                )
             return words, np.frombuffer(vectors, _BINARY).reshape(len(words), -1)
         except (ValueError, EOFError, OSError, zlib.error) as error:
             raise ValueError(
@@ -136,7 +153,9 @@ def write_word2vec(words: Iterable[str], vectors: Floats, path: FilePath) -> Non
     line = "%s" + " %.7g" * vectors.shape[1] + "\n"
     with (
         atomic_path(path) as temporary,
-        temporary.open("w", encoding="utf-8", newline="\n") as file,
+        _OPENERS.get(temporary.suffix.lower(), open)(
+            temporary, "wt", encoding="utf-8", newline="\n"
+        ) as file,
     ):
         file.write(f"{len(names)} {vectors.shape[1]}\n")
         for name, vector in zip(names, vectors, strict=True):

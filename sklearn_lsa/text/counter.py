@@ -19,8 +19,10 @@ from sklearn_lsa.text.documents import (
     join_pieces,
     pieces_of,
 )
+from sklearn_lsa.text.languages import LANGUAGES, merge_forms, stop_words_of
 from sklearn_lsa.text.sequences import WordSequences
 from sklearn_lsa.text.tally import Tokenizer, read_pieces, read_words
+from sklearn_lsa.text.word_forms import stem_all
 from sklearn_lsa.text.words import normalize, split_words_0_1
 
 # With fewer texts than this, most words occur in only one.
@@ -52,11 +54,14 @@ class WordCounter(
         Words to leave out. "english" is scikit-learn's list, which includes "not".
     max_features : int, default=None
         Keep at most this many words, those found in the most texts.
+    language : str, default=None
+        A language such as "english". Its stop words are left out, unless you give
+        ``stop_words``, and words with one Snowball stem are counted as one.
 
     Attributes
     ----------
     words_ : ndarray of shape (n_words,)
-        The word of each column, in sorted order.
+        The word of each column, in sorted order. A stem has its commonest word.
 
     Examples
     --------
@@ -71,6 +76,10 @@ class WordCounter(
 
     # A vocabulary of release 0.1.0 has no signs, and folds fewer spellings.
     _has_0_1_words = False
+    # Pickles of 0.2.0 lack these. The language's stop words are kept from the fit, so
+    # that a new release of their library changes no vector.
+    language: str | None = None
+    _language_stop_words: Collection[str] = ()
 
     def __init__(
         self,
@@ -78,11 +87,13 @@ class WordCounter(
         tokenizer: Tokenizer | None = None,
         stop_words: Collection[str] | None = None,
         max_features: int | None = None,
+        language: str | None = None,
     ) -> None:
         self.min_df = min_df
         self.tokenizer = tokenizer
         self.stop_words = stop_words
         self.max_features = max_features
+        self.language = language
 
     def fit(self, X: Iterable[str], y: Any = None) -> Self:
         """Learn the vocabulary.
@@ -117,12 +128,7 @@ class WordCounter(
         counts : sparse array of shape (n_texts, n_words)
             How often each word occurs in each text.
         """
-        self._check_parameters()
-        self._has_0_1_words = False
-        found = self._read_words(X)
-        counts = found.counts_by_word()
-        kept = self._choose_words(found.words, np.diff(counts.indptr), counts.shape[0])
-        return counts[:, kept].tocsr()
+        return self._fit_words(X)[1]
 
     def transform(self, X: Iterable[str]) -> sparse.csr_array:
         """Count the known words of each text.
@@ -167,13 +173,54 @@ class WordCounter(
     def __getstate__(self) -> dict[str, Any]:
         state = dict(super().__getstate__())
         state.pop("vocabulary_", None)
+        if "words_" in state:
+            state.pop("_forms", None)
         return state | {"_has_0_1_words": self._has_0_1_words}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__({"_has_0_1_words": "words_" in state} | state)
 
+    @cached_property
+    def _forms(self) -> dict[str, str]:
+        """The word that stands for each stem."""
+        words = self.words_.tolist()
+        stems = stem_all(words, self.language) if self.language else words
+        return dict(zip(stems, words, strict=True))
+
+    def _fit_words(
+        self, X: Any, *, keeps_stop_words: bool = False
+    ) -> tuple[WordSequences, sparse.csr_array]:
+        """Learn the vocabulary, and return the texts' words and their counts."""
+        self._start_fit()
+        if keeps_stop_words:
+            self._language_stop_words = ()
+        found = self._read_words(X)
+        counts = found.counts_by_word()
+        kept = self._choose_words(found.words, np.diff(counts.indptr), counts.shape[0])
+        return found, counts[:, kept].tocsr()
+
+    def _start_fit(self) -> None:
+        self._check_parameters()
+        self._has_0_1_words, self._forms = False, {}
+        self._language_stop_words = (
+            stop_words_of(self.language) if self.language else ()
+        )
+
+    def _set_words(self, words: NDArray[np.object_]) -> None:
+        self.words_ = words
+        for cached in "vocabulary_", "_forms":
+            self.__dict__.pop(cached, None)
+
     def _read_words(self, X: Any) -> WordSequences:
-        """Split texts, or their pieces, in the way that the vocabulary was made."""
+        """Find the words of texts in the way that the vocabulary was made."""
+        return self._merge_forms(self._split_words(X))
+
+    def _merge_forms(self, found: WordSequences) -> WordSequences:
+        if self.language is None:
+            return found
+        return merge_forms(found, self.language, self._forms, self._stop_words())
+
+    def _split_words(self, X: Any) -> WordSequences:
         if (tokenizer := self.tokenizer) is None:
             rules = split_words_0_1 if self._has_0_1_words else None
             return read_words(join_pieces(X), rules)
@@ -182,6 +229,8 @@ class WordCounter(
     def _check_parameters(self) -> None:
         if self.min_df != "auto":
             check_count(self.min_df, "min_df")
+        if self.language is not None:
+            check_choice(self.language, "language", LANGUAGES)
         if self.max_features is not None:
             check_count(self.max_features, "max_features")
         if self.tokenizer is not None and not callable(self.tokenizer):
@@ -216,13 +265,12 @@ class WordCounter(
             commonest = np.argsort(-document_frequencies[kept], kind="stable")
             kept = kept[np.sort(commonest[: self.max_features])]
 
-        self.words_ = np.array(words, dtype=object)[kept]
-        self.__dict__.pop("vocabulary_", None)
+        self._set_words(np.array(words, dtype=object)[kept])
         return kept
 
     def _stop_words(self) -> Collection[str]:
         if self.stop_words is None:
-            return ()
+            return set(self._language_stop_words)
         if isinstance(self.stop_words, str):
             return ENGLISH_STOP_WORDS
         words = check_documents(list(self.stop_words), "stop_words")

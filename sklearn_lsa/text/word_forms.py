@@ -1,6 +1,6 @@
 """Reduce words to their stems, and tell function words from content words."""
 
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import Stemmer
@@ -11,7 +11,8 @@ from sklearn_lsa.arrays import Mask
 STEM_LETTERS = 4
 _MIN_FUNCTION_SHARE = 0.005
 
-_snowball = cache(Stemmer.Stemmer)
+# Without the library's own cache, which slows it on lists of distinct words.
+_snowball = cache(partial(Stemmer.Stemmer, maxCacheSize=0))
 
 
 def stem(word: str, language: str | None = None) -> str:
@@ -23,6 +24,11 @@ def stem(word: str, language: str | None = None) -> str:
     ('circul', 'circ')
     """
     return _snowball(language).stemWord(word) if language else word[:STEM_LETTERS]
+
+
+def stem_all(words: list[str], language: str) -> list[str]:
+    """Stem many words by their language's Snowball rules."""
+    return _snowball(language).stemWords(words)
 
 
 def is_function_word(

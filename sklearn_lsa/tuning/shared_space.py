@@ -179,7 +179,12 @@ def _can_share(head: Any, params: dict[str, Any]) -> bool:
         takes_params = bool(get_routing_for_object(head).consumes("fit", params))
     else:
         takes_params = any(name.split("__")[0] in head.named_steps for name in params)
-    return isinstance(_last_step(head), LSASpace | LSAVectorizer) and not takes_params
+    # Words of length 1 are scaled anew at each size, so their vectors cannot be cut.
+    space = _last_step(head)
+    is_scaled = getattr(space, "window", None) or getattr(space, "unit_words", False)
+    return isinstance(space, LSASpace | LSAVectorizer) and not (
+        takes_params or is_scaled
+    )
 
 
 def _last_step(model: Any) -> Any:

@@ -207,3 +207,48 @@ def test_the_platforms_table_comes_back_with_the_new_grades(run, save, heart, pl
         rows[top + i][4] = "" if is_left else f"{scored['predicted_score'][i]:g}"
     assert written == rows
     assert sum(bool(row[4]) for row in written[top + 90 : top + 98]) > 4
+
+
+@pytest.mark.parametrize(
+    ("paths", "listed", "expected"),
+    [
+        (["jsmith2.txt", "awu.txt"], ["jsmith", "awu"], [0, 2]),
+        (
+            ["2027-01-05_Al Wu.txt", "2027-01-05_Bo Li.txt", "2027-01-06_Jo Doe.txt"],
+            ["Bo Li"],
+            [0, 1, 0],
+        ),
+        (
+            ["Period 1/Al Wu.txt", "Period 2/Bo Li.txt", "Period 2/Jo Doe.txt"],
+            ["Al Wu"],
+            [1, 0, 0],
+        ),
+        (
+            ["Essay1_Al Wu.txt", "Essay1_Bo Li.txt", "Essay2_Jo Doe.txt"],
+            ["Jo Doe"],
+            [0, 0, 1],
+        ),
+        (["Al Wu.txt", "Al Wu Li.txt"], ["Al Wu"], [1, 0]),
+        (["Al Wu/On Bo Li.txt", "Jo Doe/On Al Wu.txt"], ["Al Wu", "Bo Li"], [1, 0]),
+        (
+            [f"Al Wu_{n}_assignsubmission_file/a.txt" for n in (51, 52)]
+            + ["Bo Li_53_assignsubmission_file/a.txt"],
+            ["Al Wu", "Bo Li"],
+            [0, 0, 2],
+        ),
+    ],
+)
+def test_nobody_loses_a_row_or_gets_anothers_grade(read, paths, listed, expected):
+    rows = [["Name", "Score"], *([name, i] for i, name in enumerate(listed, 1))]
+    found = read({path: f"By {i}" for i, path in enumerate(paths)}, rows)
+    given = pd.Series(marks(found)).sort_index()
+    assert given.fillna(0).tolist() == expected
+
+
+def test_a_photo_beside_a_note_is_flagged(read):
+    files = {
+        "Al_1_x/a.txt": "See the photo.",
+        "Al_1_x/b.jpg": "",
+        "Bo_2_x/a.txt": "It beats.",
+    }
+    assert read(files).essays["caution"].tolist() == ["a part could not be read", ""]

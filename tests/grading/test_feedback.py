@@ -108,7 +108,7 @@ def test_the_report_says_what_drives_the_scores(heart, tmp_path):
 
 
 def test_feedback_is_about_the_students_own_text(grader, heart):
-    assert "yours has 12." in grader.feedback(WEAK).ideas[0]
+    assert "times as long" in grader.feedback(WEAK).ideas[0]
     pages = grader.feedback_for_all(heart.essays[120:])
     assert 0 < sum("length" in page.kinds for page in pages) < 15
     assert sum(bool(page.strength) for page in pages) > 15
@@ -133,9 +133,12 @@ def test_a_step_is_given_only_if_its_measure_predicts_the_marks(heart, is_penali
     ]
     marks = heart.scores[:140] + is_wrong * (-2 if is_penalised else 1)
     grader = EssayGrader(language="english").fit(texts, marks)
-    feedback = grader.feedback(f"{heart.essays[141]} The valvz stoppp the bloood.")
+    feedback = grader.feedback(
+        f"{heart.essays[141]} Okwudili saw the valvs oxidise becuase of the bloood."
+    )
     assert (
-        any("valvz, stoppp, bloood" in step for step in feedback.ideas) == is_penalised
+        any(step.endswith(": valvs, becuase, bloood.") for step in feedback.ideas)
+        == is_penalised
     )
 
 

@@ -30,6 +30,7 @@ def test_misspellings_cost_more_with_a_language(heart, grader):
         ("We recieve it", True),
         ("We met Zorblat in 1987", False),
         ("The colour and color of the centre and center", False),
+        ("We memorise the fertiliser", False),
         ("It is a chordae", False),
     ],
 )

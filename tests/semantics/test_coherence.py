@@ -5,14 +5,16 @@ from numpy.testing import assert_allclose
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.frozen import FrozenEstimator
 
-from sklearn_lsa import Coherence
+from sklearn_lsa import Coherence, LSAVectorizer
 from sklearn_lsa.text.sentences import split_sentences
 
 
 def test_measures_worked_by_hand():
     table = Coherence(CountVectorizer()).fit_transform(["Aa. Aa bb. Cc. Bb."])
     cosines, given = [0.5**0.5, 0, 0], [0.5**0.5, 0, 1]
-    assert_allclose(table, [[4, np.mean(cosines), np.std(cosines), np.mean(given)]])
+    assert_allclose(
+        table, [[4, np.mean(cosines), np.std(cosines), np.mean(given), 0.5]]
+    )
 
 
 def test_too_few_known_sentences_give_nan(any_vectorizer):
@@ -24,7 +26,9 @@ def test_too_few_known_sentences_give_nan(any_vectorizer):
 
 
 def test_one_training_text_is_enough():
-    table = Coherence().fit_transform(iter(["Valves close. Cats purr. Rain falls."]))
+    table = Coherence(LSAVectorizer()).fit_transform(
+        iter(["Valves close. Cats purr. Rain falls."])
+    )
     assert_allclose(table["adjacent_mean"], 0, atol=1e-9)
 
 
@@ -55,7 +59,7 @@ def test_values_sentence_by_sentence():
 
 def test_sentences_are_taken_as_given():
     forms = ["Aa. Aa bb. Cc.", ["Aa.", "Aa bb.", "Cc."], [["aa"], ["aa", "bb"], ["cc"]]]
-    table = Coherence().fit_transform([*forms, ["Aa. Aa bb.", "Cc."]])
+    table = Coherence(LSAVectorizer()).fit_transform([*forms, ["Aa. Aa bb.", "Cc."]])
     assert_allclose(table[1:3], table.iloc[[0, 0]])
     assert table["n_sentences"].tolist() == [3, 3, 3, 2]
     with pytest.raises(ValueError, match="Row 0 of X is a list of words"):

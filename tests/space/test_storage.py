@@ -114,8 +114,8 @@ def test_foreign_files_are_named_as_such(path):
 
 
 def test_a_newer_file_asks_for_an_upgrade(path):
-    rewrite(path, {"version": 3})
-    with pytest.raises(ValueError, match=r"version 3.*Upgrade"):
+    rewrite(path, {"version": 4})
+    with pytest.raises(ValueError, match=r"version 4.*Upgrade"):
         LSAVectorizer.load(path)
 
 

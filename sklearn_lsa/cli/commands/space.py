@@ -11,11 +11,13 @@ from sklearn_lsa.cli.results import check_output
 from sklearn_lsa.cli.terminal import print_notes, progress
 from sklearn_lsa.extras import import_extra
 from sklearn_lsa.files.documents.corpus import list_corpus, read_passages
+from sklearn_lsa.files.documents.formats import DOCUMENT_SUFFIXES
 from sklearn_lsa.files.messages import count
 from sklearn_lsa.files.options import ReadOptions
 from sklearn_lsa.files.tables.columns import find_text_columns
 from sklearn_lsa.files.tables.reading import read_table
 
+_WINDOW = 5
 _MIN_PASSAGES = 2
 _PARTITION_BYTES = 16_000_000
 
@@ -26,12 +28,28 @@ def run(
     options: ReadOptions,
     dimensions: int | None,
     workers: int | None,
+    word_meanings: bool,
 ) -> None:
     """Fit an ``LSAVectorizer`` on ``corpus`` and save it at ``output``."""
     files, notes = list_corpus(corpus)
     check_output(output, (), files or [corpus])
-    if files and (options.text or options.sheet):
+    if word_meanings and workers:
+        raise ValueError(
+            "--word-meanings needs all text in memory, so leave out --workers."
+        )
+    if corpus.suffix.lower() in DOCUMENT_SUFFIXES and (options.text or options.sheet):
         raise ValueError(f"{corpus} is not a table, so leave out --text and --sheet.")
+    from sklearn_lsa import LSAVectorizer, WordCounter
+
+    language = options.language and options.language.lower()
+    WordCounter(language=language)._check_parameters()
+    # Without stop words, function words would decide the similarity of sentences.
+    vectorizer = LSAVectorizer(
+        dimensions or "auto",
+        language=language,
+        window=_WINDOW if word_meanings else None,
+        unit_words=language is None,
+    )
     passages: list[str] = []
     if not files:
         table = read_table(corpus, options)
@@ -41,17 +59,17 @@ def run(
 
     if workers is None:
         for path in progress(files, "Reading", "file"):
-            passages += read_passages(path, options.encoding)
-        _fit_and_save(passages, len(passages), corpus, output, dimensions)
+            passages += read_passages(path, options)
+        _fit_and_save(passages, len(passages), corpus, output, vectorizer)
     else:
         with _local_cluster(workers):
-            bag = _as_bag(files, passages, options.encoding, workers)
-            _fit_and_save(bag, bag.count().compute(), corpus, output, dimensions)
+            bag = _as_bag(files, passages, options, workers)
+            _fit_and_save(bag, bag.count().compute(), corpus, output, vectorizer)
     print_notes(notes)
 
 
 def _fit_and_save(
-    passages: Any, n_passages: int, corpus: Path, output: Path, dimensions: int | None
+    passages: Any, n_passages: int, corpus: Path, output: Path, vectorizer: Any
 ) -> None:
     if n_passages < _MIN_PASSAGES:
         raise ValueError(
@@ -59,10 +77,7 @@ def _fit_and_save(
             "Use at least a chapter of text."
         )
     print(f"Read {count(n_passages, 'passage')} from {corpus}.", flush=True)
-    from sklearn_lsa import LSAVectorizer
-
-    vectorizer = LSAVectorizer(dimensions or "auto").fit(passages)
-    vectorizer.save(output)
+    vectorizer.fit(passages).save(output)
     print(
         f"Wrote {output}: {count(len(vectorizer.counter_.words_), 'word')} in "
         f"{count(vectorizer.n_components_, 'dimension')}."
@@ -93,7 +108,7 @@ def _local_cluster(n_workers: int) -> Iterator[None]:
 
 
 def _as_bag(
-    files: list[Path], passages: list[str], encoding: str | None, n_workers: int
+    files: list[Path], passages: list[str], options: ReadOptions, n_workers: int
 ) -> Any:
     """Make a bag of passages. Files are read by the workers, never by the client."""
     size = sum(path.stat().st_size for path in files) + sum(map(len, passages))
@@ -101,4 +116,4 @@ def _as_bag(
     bag = import_extra("dask.bag", "dask").from_sequence(
         files or passages, npartitions=n_partitions
     )
-    return bag.map(read_passages, encoding).flatten() if files else bag
+    return bag.map(read_passages, options).flatten() if files else bag

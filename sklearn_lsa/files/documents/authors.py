@@ -2,14 +2,16 @@
 
 import re
 from collections import Counter
+from statistics import median_high
 
 import regex
 
-_WORD = regex.compile(r"[\p{L}\p{M}]+|\d{1,30}")
-# Platforms begin all paths of one student alike, up to a folder or a number.
-_END_OF_AUTHOR = re.compile(r"/|\d(?=_| - )")
-# Nearly all paths have such a beginning, and a student has this many files on average.
-_MIN_SHARE = 0.8
+_WORD = regex.compile(r"[\p{L}\p{M}\d]{1,99}")
+# Platforms begin all paths of one student alike, up to a folder or an id. An id is a
+# number between underscores, or a long one that is no year.
+_END_OF_AUTHOR = re.compile(r"/|(?<=[^\d_]_)\d+_|(?<!\d)(?!(19|20)\d\d\D)\d{4,}(_| - )")
+# Nearly all paths have such a beginning, and most students have few files.
+_MIN_SHARE = 0.7
 _MAX_FILES_EACH = 3
 _MIN_FILES_WITH_TITLE = 3
 
@@ -37,10 +39,30 @@ def find_authors(paths: list[str]) -> list[str]:
         authors = [
             (own[depth:] or [path])[0] for own, path in zip(starts, paths, strict=True)
         ]
-        n_authors = len(set(authors))
-        if n_authors > 1 and _MAX_FILES_EACH * n_authors >= len(paths):
+        sizes = Counter(authors).values()
+        # A folder may as well hold a small class, unless most folders have one file.
+        most = 1 if authors[0].endswith("/") else _MAX_FILES_EACH
+        if len(sizes) > 1 and median_high(sizes) <= most:
             return authors
     return paths
+
+
+def naming_parts(paths: list[str]) -> list[str]:
+    """Cut each path after its author's name, since the rest may name anybody."""
+    title, parts = title_words(paths), []
+    for path, author in zip(paths, find_authors(paths), strict=True):
+        ends = [
+            end.end()
+            for end in _END_OF_AUTHOR.finditer(path)
+            if end.end() >= len(author)
+        ]
+        named = (
+            end
+            for end in ends
+            if any(not (w.isdecimal() or w in title) for w in words_of(path[:end]))
+        )
+        parts.append(path[: next(named, None)])
+    return parts
 
 
 def name_authors(paths: list[str]) -> list[str]:

@@ -1,32 +1,48 @@
 """Cut documents into the passages that a space is trained on."""
 
+import bz2
+import gzip
 import re
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
+import pandas as pd
+
+from sklearn_lsa.extras import import_extra
 from sklearn_lsa.files.documents.formats import (
     DOCUMENT_SUFFIXES,
     as_plain_text,
     read_document,
 )
+from sklearn_lsa.files.limits import check_exists
 from sklearn_lsa.files.messages import count
+from sklearn_lsa.files.options import ReadOptions
+from sklearn_lsa.files.tables.records import RECORD_SUFFIXES
 from sklearn_lsa.text.sentences import split_sentences
 
 # In characters. A passage should be about a paragraph: LSA learns from which words
 # occur together, and a heading has too few of them and a chapter has nearly all.
 _MIN_LENGTH, _TARGET_LENGTH, _MAX_LENGTH = 200, 1000, 2000
+_OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open}
+
+
+def is_corpus_file(path: Path) -> bool:
+    """Tell a document or a published corpus from a spreadsheet or any other file."""
+    return path.suffix.lower() in (*DOCUMENT_SUFFIXES, *RECORD_SUFFIXES, *_OPENERS)
 
 
 def list_corpus(corpus: Path) -> tuple[list[Path], list[str]]:
     """Return the documents of a corpus (none if it is a table), and any notes."""
     if not corpus.is_dir():
-        return [corpus] if corpus.suffix.lower() in DOCUMENT_SUFFIXES else [], []
+        return [corpus] if is_corpus_file(corpus) else [], []
     files = [
         path
         for path in sorted(corpus.rglob("*"))
         if path.is_file() and "/." not in f"/{path.relative_to(corpus).as_posix()}"
     ]
-    texts = [path for path in files if path.suffix.lower() in DOCUMENT_SUFFIXES]
+    texts = list(filter(is_corpus_file, files))
     if not texts:
         raise ValueError(f"{corpus} holds no document, such as a .txt, .docx or .pdf.")
     if not (others := sorted(set(files).difference(texts))):
@@ -35,9 +51,47 @@ def list_corpus(corpus: Path) -> tuple[list[Path], list[str]]:
     return texts, [f"Only documents were read. Left out: {skipped}."]
 
 
-def read_passages(path: Path, encoding: str | None = None) -> list[str]:
-    """Read a document as passages."""
-    return cut_passages(as_plain_text(read_document(path, encoding)))
+def read_passages(path: Path, options: ReadOptions) -> list[str]:
+    """Read a document, or a published corpus of any size, as passages."""
+    if path.suffix.lower() in DOCUMENT_SUFFIXES:
+        return cut_passages(as_plain_text(read_document(path, options.encoding)))
+    check_exists(path)
+    try:
+        texts = _published_texts(path, options)
+    except (ValueError, KeyError, EOFError, OSError, zlib.error) as error:
+        raise ValueError(
+            f"Cannot read {path} ({error}). It must be whole and in UTF-8, and a table "
+            "needs a column called text. Name others with --encoding and --text."
+        ) from error
+    return [
+        passage
+        for text in texts
+        if isinstance(text, str)
+        for passage in cut_passages(text)
+    ]
+
+
+def _published_texts(path: Path, options: ReadOptions) -> Any:
+    columns, suffix = list(options.text) or ["text"], path.suffix.lower()
+    if suffix == ".parquet":
+        import_extra("pyarrow", "parquet")
+        return pd.read_parquet(path, columns=columns).to_numpy().ravel()
+    kind = Path(path.stem).suffix.lower() if suffix in _OPENERS else suffix
+    with _OPENERS.get(suffix, open)(
+        path, "rt", encoding=options.encoding or "utf-8-sig"
+    ) as file:
+        if kind in (".jsonl", ".ndjson", ".json"):
+            return (
+                pd.read_json(file, lines=True, dtype=False)[columns].to_numpy().ravel()
+            )
+        if kind in (".csv", ".tsv"):
+            table = pd.read_csv(
+                file, sep="," if kind == ".csv" else "\t", usecols=columns
+            )
+            return table.to_numpy().ravel()
+        if kind == ".xml":
+            raise ValueError("it is wiki markup, and not plain text")
+        return [file.read()]
 
 
 def cut_passages(text: str) -> list[str]:

@@ -21,7 +21,7 @@ from sklearn_lsa.files.documents.formats import (
     as_plain_text,
     extract,
 )
-from sklearn_lsa.files.documents.page import PART_NOT_READ, SCANNED, UnreadableError
+from sklearn_lsa.files.documents.visible import PART_NOT_READ, SCANNED, UnreadableError
 from sklearn_lsa.files.joining import rows_of_files
 from sklearn_lsa.files.messages import listed
 from sklearn_lsa.files.options import ReadOptions
@@ -35,7 +35,7 @@ _NOT_ESSAYS = (*TABLE_SUFFIXES, ".grader", ".lsa")
 _OWN_PAGES = SIGNATURE.encode(), b"<title>Agreement report"
 _PAGE_HEAD_BYTES = 1000
 _UTF8_FLAG = 0x800
-_CANVAS_PAGE = re.compile(r"_\w+_(text|link)\.html$")
+_CANVAS_PAGE = re.compile(r"(?:_\d+|\banon_\w+)_(text|link)\.html$")
 # Blackboard adds a receipt for each attempt, which holds any text that was typed in.
 _RECEIPT = re.compile(r"_attempt_\d{4}(-\d\d){5}\.txt$")
 _TYPED_IN = re.compile(
@@ -79,6 +79,11 @@ def read_documents(
         size = sum(size for size, _ in files.values())
         limits.check_size(f"{path} holds", size, limits.MAX_FOLDER_BYTES)
         others = sorted(name for name in files if name.lower().endswith(_NOT_ESSAYS))
+        # Brightspace lists the students' folders on a page beside them.
+        if "index.html" in files and sum(
+            "/" not in name for name in files.keys() - others
+        ) == 1 < len(files):
+            others.append("index.html")
         names = sorted(files.keys() - others, key=_natural_order)
         for name in tqdm(names, "Reading", unit="file", disable=None, leave=False):
             try:
@@ -91,12 +96,15 @@ def read_documents(
         raise ValueError(f"{path} holds no readable {kinds} file. {listed(unread, 1)}")
     paths, by_author = [document.file for document in found], defaultdict(list)
     authors: list[object] = list(find_authors(paths))
-    if grades:
-        for file, row in rows_of_files(paths, grades, options.join).items():
-            authors[file] = row
+    # Where the platform tells the authors apart, even two of one name stay so.
+    if grades and not any(re.search(r"\d(_| - )$", str(author)) for author in authors):
+        listed_rows = rows_of_files(paths, grades, options.join)
+        by_row = {authors[file]: row for file, row in listed_rows.items()}
+        authors = [by_row.get(author, author) for author in authors]
     for author, document in zip(authors, found, strict=True):
         by_author[author].append(document)
     found = list(map(_one_submission, by_author.values()))
+    passed_over = sorted(set(paths) - {document.file for document in found})
     essays = pd.DataFrame(found, dtype=object)
     essays["student"] = name_authors(list(essays["file"]))
 
@@ -109,6 +117,11 @@ def read_documents(
     table = Table(str(path), rows, 0)
     if others:
         table.notes.append(f"{path}: left out, as no essays: {listed(others)}.")
+    if passed_over := [name for name in passed_over if not _RECEIPT.search(name)]:
+        table.notes.append(
+            f"{path}: taken for a student's further files, and not scored: "
+            f"{listed(passed_over, 5)}."
+        )
     if problems := [f"{name} ({problem})" for name, _, problem, _ in found if problem]:
         table.notes.append(f"{path}: {listed(problems, 5)}.")
     if cautions := [f"{name} ({caution})" for name, *_, caution in found if caution]:
@@ -134,7 +147,8 @@ def _one_submission(documents: list[_Document]) -> _Document:
         if own and not is_note and (own & words).total() < _SAME_ESSAY * own.total():
             rivals.append(other.file)
         # A picture beside an essay is most likely its illustration.
-        if main.text and other.problem and SCANNED not in other.problem:
+        is_illustration = SCANNED in other.problem and words.total() > _MAX_NOTE_WORDS
+        if main.text and other.problem and not is_illustration:
             cautions.append(PART_NOT_READ)
     if rivals:
         question = f"{listed(rivals)} has another text by this student: remove one file"

@@ -9,7 +9,12 @@ import zipfile
 from pathlib import Path, PurePath
 
 from sklearn_lsa.files import limits
-from sklearn_lsa.files.documents.page import DAMAGED, SCANNED, Page, UnreadableError
+from sklearn_lsa.files.documents.visible import (
+    DAMAGED,
+    SCANNED,
+    UnreadableError,
+    VisibleText,
+)
 from sklearn_lsa.files.plain_text import decode
 from sklearn_lsa.text.cleaning import clean_text
 
@@ -48,26 +53,29 @@ def extract(
     try:
         if suffix == ".txt":
             return decode(content, "it", encoding)[0], []
-        page = _read_page(suffix, content, encoding)
+        visible = _read_visible(suffix, content, encoding)
     except (UnreadableError, ImportError, MemoryError):
         raise
     except Exception as error:  # each library fails in ways of its own
         raise UnreadableError(DAMAGED) from error
-    html = re.sub("  +", " ", page.html)
-    if page.has_picture and len(as_plain_text(html)) < limits.MIN_TEXT_BESIDE_PICTURE:
+    html = re.sub("  +", " ", visible.html)
+    if (
+        visible.has_picture
+        and len(as_plain_text(html)) < limits.MIN_TEXT_BESIDE_PICTURE
+    ):
         raise UnreadableError(SCANNED)
-    return html, page.cautions
+    return html, visible.cautions
 
 
 def visible_text(cell: str) -> tuple[str, str]:
     """Return what shows of an online editor's HTML, and any reasons to look at it."""
     if not (cell.lstrip().startswith("<") and _MAY_HIDE.search(cell)):
         return cell, ""
-    page = _read_page(".html", cell.encode(errors="replace"), "utf-8")
-    return page.html, "; ".join(page.cautions)
+    visible = _read_visible(".html", cell.encode(errors="replace"), "utf-8")
+    return visible.html, "; ".join(visible.cautions)
 
 
-def _read_page(suffix: str, content: bytes, encoding: str | None) -> Page:
+def _read_visible(suffix: str, content: bytes, encoding: str | None) -> VisibleText:
     if suffix == ".pdf":
         from sklearn_lsa.files.documents.pdf import read_pdf
 

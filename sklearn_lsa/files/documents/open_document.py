@@ -4,7 +4,7 @@ import re
 from typing import Any
 from zipfile import ZipFile
 
-from sklearn_lsa.files.documents.page import Look, Page, hex_colour
+from sklearn_lsa.files.documents.visible import Look, VisibleText, hex_colour
 from sklearn_lsa.files.documents.web import points
 from sklearn_lsa.files.documents.word import parse_xml
 
@@ -28,9 +28,9 @@ _NOT_SHOWN = {
 }
 
 
-def read_open_document(archive: ZipFile) -> Page:
+def read_open_document(archive: ZipFile) -> VisibleText:
     """Read the body, its text boxes and its notes, but no header or comment."""
-    page, names = Page(), archive.namelist()
+    visible, names = VisibleText(), archive.namelist()
     roots = [
         parse_xml(archive.read(n)) for n in ("styles.xml", "content.xml") if n in names
     ]
@@ -41,18 +41,20 @@ def read_open_document(archive: ZipFile) -> Page:
     def walk(element: Any, look: Look) -> None:
         tag, own = element.tag.rpartition("}")[2], _attributes(element)
         if tag in _CHARACTERS:
-            page.write(_CHARACTERS[tag], look)
+            visible.write(_CHARACTERS[tag], look)
         elif tag == "image":
             frame = _attributes(element.getparent())
-            page.add_picture(
+            visible.add_picture(
                 points(frame.get("width", ""), 0) * points(frame.get("height", ""), 0)
             )
         elif tag in ("object", "object-ole"):
             name = f"{own.get('href', '').strip('./')}/content.xml"
             formula = parse_xml(archive.read(name)) if name in names else element
             # An equation keeps what was typed for it as its annotation.
-            page.write(typed := formula.findtext(".//{*}semantics/{*}annotation"), look)
-            page.has_unread_part |= typed is None
+            visible.write(
+                typed := formula.findtext(".//{*}semantics/{*}annotation"), look
+            )
+            visible.has_unread_part |= typed is None
         elif tag not in _NOT_SHOWN:
             look = Look() if tag == "note-body" else look
             for properties in _inherited(styles, own.get("style-name")):
@@ -60,18 +62,18 @@ def read_open_document(archive: ZipFile) -> Page:
             look = (
                 look._replace(is_hidden=True) if own.get("display") == "none" else look
             )
-            with page.block(_BLOCKS.get(tag)):
-                page.write(_spaced(element.text), look)
+            with visible.block(_BLOCKS.get(tag)):
+                visible.write(_spaced(element.text), look)
                 for child in element:
                     walk(child, look)
-                    page.write(_spaced(child.tail), look)
+                    visible.write(_spaced(child.tail), look)
 
     paper = roots[0].find(".//{*}page-layout-properties")
     walk(
         roots[-1].find("{*}body"),
         _format(Look(), {} if paper is None else _attributes(paper)),
     )
-    return page
+    return visible
 
 
 def _inherited(styles: dict[Any, Any], name: str | None) -> list[dict[str, str]]:

@@ -12,13 +12,13 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from sklearn_lsa.files import limits
-from sklearn_lsa.files.documents.page import (
+from sklearn_lsa.files.documents.pdf_layout import Run, write_paragraphs
+from sklearn_lsa.files.documents.visible import (
     MIN_CONTRAST,
     Look,
-    Page,
     UnreadableError,
+    VisibleText,
 )
-from sklearn_lsa.files.documents.pdf_layout import Run, write_paragraphs
 
 # Pages are drawn with about this many pixels along their longer side.
 _PIXELS = 600
@@ -36,63 +36,73 @@ _MAX_UNKNOWN_CHARACTERS = 20
 _LARGE_SHARE = 0.25
 
 
-def read_pdf(content: bytes) -> Page:
+def read_pdf(content: bytes) -> VisibleText:
     """Read the text, with what was typed into forms and onto the pages."""
-    page, pages = Page(), []
+    visible, pages = VisibleText(), []
     with pdfium.PdfDocument(content) as document:
         if len(document) > limits.MAX_PAGES:
             raise UnreadableError(f"it has over {limits.MAX_PAGES:,} pages, the limit")
         document.init_forms()
         for number in range(len(document)):
-            sheet = document[number]
-            if raw.FPDFPage_GetAnnotCount(sheet):
-                _read_annotations(sheet, page)
+            page = document[number]
+            if raw.FPDFPage_GetAnnotCount(page):
+                _read_annotations(page, visible)
                 # This makes their text part of the page, once that is loaded again.
-                raw.FPDFPage_Flatten(sheet, raw.FLAT_NORMALDISPLAY)
-                sheet.close()
-                sheet = document[number]
-            pages.append((list(_visible_runs(sheet, page)), sheet.get_bbox()))
-            sheet.close()
-    if not any(runs for runs, _ in pages) and not (page.notes or page.has_picture):
+                raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
+                page.close()
+                page = document[number]
+            pages.append((list(_visible_runs(page, visible)), page.get_bbox()))
+            page.close()
+    if not any(runs for runs, _ in pages) and not (
+        visible.notes or visible.has_picture
+    ):
         raise UnreadableError("it has no text that shows; it may be handwritten")
-    write_paragraphs(pages, page)
-    page.has_unread_part |= page.html.count("\ufffd") > _MAX_UNKNOWN_CHARACTERS
-    return page
+    # PDFium cannot order a right-to-left script that is drawn a letter at a time.
+    sizes = [
+        len(run.text.strip())
+        for runs, _ in pages
+        for run in runs
+        if unicodedata.bidirectional(run.text[:1] or " ") in ("R", "AL")
+    ]
+    visible.has_unread_part |= 2 * sizes.count(1) > len(sizes) > _MAX_UNKNOWN_CHARACTERS
+    write_paragraphs(pages, visible)
+    visible.has_unread_part |= visible.html.count("\ufffd") > _MAX_UNKNOWN_CHARACTERS
+    return visible
 
 
-def _read_annotations(sheet: Any, page: Page) -> None:
+def _read_annotations(page: Any, visible: VisibleText) -> None:
     """Note handwriting, and read typed notes that were saved without a drawing."""
-    for number in range(raw.FPDFPage_GetAnnotCount(sheet)):
-        note = raw.FPDFPage_GetAnnot(sheet, number)
+    for number in range(raw.FPDFPage_GetAnnotCount(page)):
+        note = raw.FPDFPage_GetAnnot(page, number)
         kind = raw.FPDFAnnot_GetSubtype(note)
-        page.has_unread_part |= kind == raw.FPDF_ANNOT_INK
+        visible.has_unread_part |= kind == raw.FPDF_ANNOT_INK
         is_hidden = raw.FPDFAnnot_GetFlags(note) & raw.FPDF_ANNOT_FLAG_HIDDEN
         if kind == raw.FPDF_ANNOT_FREETEXT and not raw.FPDFAnnot_HasKey(note, b"AP"):
             size = raw.FPDFAnnot_GetStringValue(note, b"Contents", None, 0)
             text = (raw.FPDF_WCHAR * (size // 2))()
             raw.FPDFAnnot_GetStringValue(note, b"Contents", text, size)
-            with page.block("note"):
+            with visible.block("note"):
                 typed = bytes(text)[:-2].decode("utf-16-le", "replace")
-                page.write(typed, Look(is_hidden=bool(is_hidden)))
+                visible.write(typed, Look(is_hidden=bool(is_hidden)))
         raw.FPDFPage_CloseAnnot(note)
 
 
-def _visible_runs(sheet: Any, page: Page) -> Iterator[Run]:
+def _visible_runs(page: Any, visible: VisibleText) -> Iterator[Run]:
     """Yield the runs that change the drawing of the page, and are not crossed out."""
-    sheet.set_rotation(0)
-    runs, rules, area = list(_runs(sheet.get_textpage())), [], 0.0
-    for shape in sheet.get_objects([raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_PATH]):
+    page.set_rotation(0)
+    runs, rules, area = list(_runs(page.get_textpage())), [], 0.0
+    for shape in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_PATH]):
         left, bottom, right, top = shape.get_bounds()
         if shape.type == raw.FPDF_PAGEOBJ_IMAGE:
-            page.has_picture, area = True, area + (right - left) * (top - bottom)
+            visible.has_picture, area = True, area + (right - left) * (top - bottom)
         elif top - bottom <= _MAX_LINE_WIDTH:
             rules.append((left, (top + bottom) / 2, right))
-    x, _, _, y = sheet.get_bbox()
-    scale = _PIXELS / max(sheet.get_size())
-    printed = _draw(sheet, scale)
+    x, _, _, y = page.get_bbox()
+    scale = _PIXELS / max(page.get_size())
+    printed = _draw(page, scale)
     for _, handle in runs:
         raw.FPDFPageObj_SetIsActive(handle, False)
-    blank, n_shown = _draw(sheet, scale), 0
+    blank, n_shown = _draw(page, scale), 0
     for run, handle in runs:
         rows = slice(
             max(int((y - run.top) * scale), 0),
@@ -118,15 +128,15 @@ def _visible_runs(sheet: Any, page: Page) -> Iterator[Run]:
             or ink < 64 * MIN_CONTRAST,
         )
         if not (look.is_visible or run.text.isspace()):
-            page.n_hidden_letters += sum(map(str.isalnum, run.text))
+            visible.n_hidden_letters += sum(map(str.isalnum, run.text))
         elif not _is_struck(run, rules, runs):
             n_shown += len(run.text)
             yield run
             continue
         yield run._replace(text="\n" if "\n" in run.text else " ")
     # Beside a page's worth of text, a large picture is an illustration or a background.
-    is_covered = area > _LARGE_SHARE * math.prod(sheet.get_size())
-    page.has_unread_part |= is_covered and n_shown < limits.MIN_TEXT_BESIDE_PICTURE
+    is_covered = area > _LARGE_SHARE * math.prod(page.get_size())
+    visible.has_unread_part |= is_covered and n_shown < limits.MIN_TEXT_BESIDE_PICTURE
 
 
 def _runs(text: Any) -> Iterator[tuple[Run, Any]]:
@@ -173,8 +183,8 @@ def _runs(text: Any) -> Iterator[tuple[Run, Any]]:
         yield Run(words, low[0], low[1], high[2], high[3], abs(size)), shape
 
 
-def _draw(sheet: Any, scale: float) -> Any:
-    return sheet.render(scale, rev_byteorder=True).to_numpy()[..., :3]
+def _draw(page: Any, scale: float) -> Any:
+    return page.render(scale, rev_byteorder=True).to_numpy()[..., :3]
 
 
 def _colour(shape: Any) -> list[float]:

@@ -6,7 +6,7 @@ from itertools import pairwise
 from statistics import median_low
 from typing import NamedTuple
 
-from sklearn_lsa.files.documents.page import Look, Page
+from sklearn_lsa.files.documents.visible import Look, VisibleText
 from sklearn_lsa.text.cleaning.markup import SUPERSCRIPTS
 from sklearn_lsa.text.cleaning.wrapping import UNSPACED_LETTER, join_hyphenated
 
@@ -40,9 +40,9 @@ class _Line(NamedTuple):
 
 
 def write_paragraphs(
-    sheets: list[tuple[list[Run], tuple[float, ...]]], page: Page
+    sheets: list[tuple[list[Run], tuple[float, ...]]], visible: VisibleText
 ) -> None:
-    """Write the runs of each sheet, which come with its edges."""
+    """Write the runs of each page, which come with its edges."""
     pages = _without_margins([(_lines(runs), box) for runs, box in sheets])
     sizes: Counter[int] = Counter()
     for run in (line.whole for lines in pages for line in lines):
@@ -61,8 +61,8 @@ def write_paragraphs(
             )
     text = join_hyphenated(_join(body) + "".join(notes))
     for paragraph in text.split("\n\n"):
-        with page.block("p"):
-            page.write(paragraph.replace("-\n", "-"), Look())
+        with visible.block("p"):
+            visible.write(paragraph.replace("-\n", "-"), Look())
 
 
 def _lines(runs: list[Run]) -> list[_Line]:

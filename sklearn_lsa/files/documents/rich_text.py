@@ -1,10 +1,17 @@
 """Read a document in Rich Text Format, by following its groups and control words."""
 
+import codecs
 import re
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import Any
 
-from sklearn_lsa.files.documents.page import DAMAGED, WHITE, Look, Page, UnreadableError
+from sklearn_lsa.files.documents.visible import (
+    DAMAGED,
+    WHITE,
+    Look,
+    UnreadableError,
+    VisibleText,
+)
 
 _TOKEN = re.compile(
     r"\\([a-zA-Z]{1,32})(-?\d{1,10})? ?|((?:\\'[0-9a-fA-F]{2}|[^\\{}])++)|\\(.)|([{}])",
@@ -38,7 +45,7 @@ _CODE_PAGES |= {161: "cp1253", 162: "cp1254", 177: "cp1255", 178: "cp1256"}
 _CODE_PAGES |= {186: "cp1257", 204: "cp1251", 222: "cp874", 238: "cp1250"}
 
 
-def read_rich_text(content: bytes) -> Page:
+def read_rich_text(content: bytes) -> VisibleText:
     """Read the body, its text boxes and its notes, but no header or comment."""
     source = content.decode("latin-1")
     if not source.lstrip().startswith("{\\rtf"):
@@ -46,11 +53,11 @@ def read_rich_text(content: bytes) -> Page:
     reader = _Reader(source)
     for token in _TOKEN.finditer(source):
         reader.read(*token.groups())
-    page = reader.page
+    visible = reader.visible
     # A character such as an emoji is written as two halves.
-    text = f"<p>{page.html}</p>".encode("utf-16", "surrogatepass")
-    page.pieces, page.notes = [text.decode("utf-16", "replace")], []
-    return page
+    text = f"<p>{visible.html}</p>".encode("utf-16", "surrogatepass")
+    visible.pieces, visible.notes = [text.decode("utf-16", "replace")], []
+    return visible
 
 
 class _Reader:
@@ -64,7 +71,7 @@ class _Reader:
         self.fonts = {
             int(n): _CODE_PAGES.get(int(own)) for n, own in _FONT.findall(source)
         }
-        self.page, self.code_page, self.n_to_skip = Page(), "cp1252", 0
+        self.visible, self.code_page, self.n_to_skip = VisibleText(), "cp1252", 0
         #: The background of each cell that is still to come in a table's row.
         self.cells: list[Any] = []
         self.cell_fill: Any = None
@@ -92,8 +99,8 @@ class _Reader:
             or (group.pop("is_starred", 0) and name not in _SHOWN)
         ):
             group["is_skipped"] = True
-            self.page.has_picture |= name == "pict"
-            self.page.has_unread_part |= name == "object"
+            self.visible.has_picture |= name == "pict"
+            self.visible.has_unread_part |= name == "object"
         else:
             self._control(group, name, 1 if number is None else int(number))
 
@@ -103,7 +110,7 @@ class _Reader:
             case _ if name in _CHARACTERS:
                 self._write(_CHARACTERS[name])
             case _ if name in _ENDS_OF_PARAGRAPH:
-                self.page.pieces.append("</p><p>")
+                self.visible.pieces.append("</p><p>")
                 del self.cells[: name == "cell"]
             case _ if name in _SWITCHES:
                 changes[_SWITCHES[name]] = bool(number)
@@ -113,7 +120,10 @@ class _Reader:
             case "uc":
                 group["uc"] = number
             case "ansicpg":
-                self.code_page = f"cp{number}" if number else self.code_page
+                with suppress(LookupError):
+                    self.code_page = codecs.lookup(
+                        "mac_roman" if number == 10000 else f"cp{number}"
+                    ).name
             case "f":
                 group["font"] = self.fonts.get(number)
             case "plain":
@@ -140,17 +150,15 @@ class _Reader:
             case "footnote" | "shptxt":
                 group["exit"], changes = ExitStack(), Look()._asdict()
                 group["exit"].enter_context(
-                    self.page.block("note" if name == "footnote" else "div")
+                    self.visible.block("note" if name == "footnote" else "div")
                 )
                 # A shape's fill is not read, so light text may well show on it.
-                changes["background"] = WHITE if name == "footnote" else None
+                group["is_in_shape"] = name == "shptxt"
         group["look"] = group["look"]._replace(**changes)
 
     def _write(self, text: str) -> None:
-        look, fill = self.groups[-1]["look"], self.groups[-1].get("fill")
-        self.page.write(
-            text,
-            look._replace(background=fill)
-            if fill and look.background == WHITE
-            else look,
-        )
+        group = self.groups[-1]
+        if (look := group["look"]).background == WHITE:
+            paper = None if group.get("is_in_shape") else WHITE
+            look = look._replace(background=group.get("fill") or paper)
+        self.visible.write(text, look)

@@ -9,12 +9,15 @@ import lxml.html
 import tinycss2
 from tinycss2.color3 import parse_color
 
-from sklearn_lsa.files.documents.page import Look, Page
+from sklearn_lsa.files.documents.visible import Look, VisibleText, is_compound
 
-_BLOCKS = {"p", "div", "pre", "blockquote", "section", "article", "li", "dt", "dd"}
-_BLOCKS |= {"table", "tr", "td", "th", "textarea", *(f"h{n}" for n in "123456")}
-_NOT_SHOWN = {"head", "script", "style", "title", "template", "xml", "annotation"}
+_KEPT = {"p", "li", "table", "tr", "td", "th", *(f"h{n}" for n in "123456")}
+_BLOCKS = {"div", "pre", "blockquote", "section", "article", "dt", "dd", "textarea"}
+_BLOCKS |= {"header", "footer", "main", "aside", "nav", "figure", "figcaption"}
+_BLOCKS |= {"caption", "summary"}
+_NOT_SHOWN = {"script", "style", "title", "template", "xml", "annotation"}
 _NOT_READ = {"iframe", "object", "embed", "canvas", "video", "audio"}
+_MATH = {"mfrac": "/", "msup": "^"}
 # What tags and old attributes mean in CSS.
 _TAGS = dict.fromkeys(["s", "del", "strike"], ("text-decoration", "line-through"))
 _TAGS["sup"] = "vertical-align", "super"
@@ -27,9 +30,9 @@ _MIN_OPACITY = 0.15
 _NOTE_LINK = re.compile(r"#(sd(foot|end)note\d|_?(ftnt?|edn|fn)(_?ref)?[:-]?\d)")
 
 
-def read_web_page(source: str) -> Page:
+def read_web_page(source: str) -> VisibleText:
     """Read the body, less any header, footer and marks of footnotes."""
-    page, matcher = Page(), cssselect2.Matcher()
+    visible, matcher = VisibleText(), cssselect2.Matcher()
     parser = lxml.html.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True
     )
@@ -64,22 +67,28 @@ def read_web_page(source: str) -> Page:
         look = _format(look, style | _declarations(element.get("style", "")))
 
         def write(text: str | None) -> None:
-            page.write(
+            visible.write(
                 text if keeps_lines else text and re.sub(r"[\r\n\t]+", " ", text), look
             )
 
-        page.has_unread_part |= tag in _NOT_READ
-        page.has_picture |= tag in ("img", "svg")
-        page.write("\n" * (tag in ("br", "hr")), look)
-        with page.block(tag if tag in _BLOCKS else None):
+        visible.has_unread_part |= tag in _NOT_READ
+        visible.has_picture |= tag in ("img", "svg")
+        visible.write("\n" * (tag in ("br", "hr")), look)
+        with visible.block(tag if tag in _KEPT else "div" if tag in _BLOCKS else None):
             is_typed = tag == "input" and element.get("type", "text") == "text"
             write(element.get("value") if is_typed else element.text)
-            for child in node.iter_children():
+            write("√" * (tag == "msqrt"))
+            for place, child in enumerate(node.iter_children()):
+                is_term = tag in _MATH and is_compound(
+                    "".join(child.etree_element.itertext())
+                )
+                write(_MATH.get(tag, "") * (place == 1) + "(" * is_term)
                 walk(child, look, keeps_lines)
+                write(")" * is_term)
                 write(child.etree_element.tail)
 
     walk(cssselect2.ElementWrapper.from_html_root(root), Look((0, 0, 0)), False)
-    return page
+    return visible
 
 
 def points(length: str, inherited: float) -> float:
@@ -123,7 +132,8 @@ def _format(look: Look, style: dict[str, str]) -> Look:
             case "vertical-align", "super":
                 changes["is_raised"] = True
             case "font-size", _:
-                changes["size"] = points(value, look.size)
+                is_named = value.endswith(("small", "medium", "large", "initial"))
+                changes["size"] = Look().size if is_named else points(value, look.size)
             case "color", _ if colour := _colour(value):
                 changes["colour"] = colour[:3]
                 changes |= {"is_hidden": True} if colour[3] < _MIN_OPACITY else {}

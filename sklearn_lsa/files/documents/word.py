@@ -6,28 +6,42 @@ from zipfile import ZipFile
 
 from lxml import etree
 
-from sklearn_lsa.files.documents.page import WHITE, Look, Page, hex_colour
+from sklearn_lsa.files.documents.visible import (
+    WHITE,
+    Look,
+    VisibleText,
+    hex_colour,
+    is_compound,
+)
 
-_CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_CHARACTERS = {
+    "tab": " ",
+    "ptab": " ",
+    "br": "\n",
+    "cr": "\n",
+    "noBreakHyphen": "-",
+    "sym": " ",
+}
 _BLOCKS = {"tbl": "table", "tr": "tr", "tc": "td", "txbxContent": "div"}
 # Deleted and moved text, a field's code, a reading aid, and a copy for older programs.
 _NOT_SHOWN = {"del", "moveFrom", "instrText", "rt", "Fallback"}
 _NOT_READ = {"altChunk", "object", "chart", "relIds", "contentPart"}
 # What is written before and after each part of an equation.
 _MATH = {"den": ("/", ""), "sup": ("^", ""), "rad": ("√", ""), "d": ("(", ")")}
+_DARK = 0.6
 _EMU_PER_POINT = 12700
 #: The fields of a ``Look`` that an element sets.
 Changes = dict[str, Any]
 
 
-def read_word(archive: ZipFile) -> Page:
+def read_word(archive: ZipFile) -> VisibleText:
     """Read the body, its text boxes and its notes, but no header or comment."""
-    return _Reader(archive).page
+    return _Reader(archive).visible
 
 
 class _Reader:
     def __init__(self, archive: ZipFile) -> None:
-        names, self.page = archive.namelist(), Page()
+        names, self.visible = archive.namelist(), VisibleText()
         # Word for the web sometimes calls the main part document2.xml.
         main = min(name for name in names if name.startswith("word/document"))
         self.styles = (
@@ -46,31 +60,37 @@ class _Reader:
         self.walk(root, Look(background=paper)._replace(**self.styles.get("", {})))
 
     def walk(self, element: Any, look: Look) -> None:
-        tag, page = element.tag.rpartition("}")[2], self.page
+        tag, visible = element.tag.rpartition("}")[2], self.visible
         if tag == "t":
-            page.write(element.text, look)
+            visible.write(element.text, look)
         elif tag in _CHARACTERS:
-            page.write(_CHARACTERS[tag], look)
+            visible.write(_CHARACTERS[tag], look)
         elif tag in _NOT_READ:
-            page.has_unread_part = True
+            visible.has_unread_part = True
         elif tag in ("footnoteReference", "endnoteReference"):
-            with page.block("note"):
+            with visible.block("note"):
                 for child in self.notes.pop((tag, _attribute(element, "id")), ()):
                     self.walk(child, Look())
         elif tag in ("pic", "imagedata"):
             size = element.find(".//{*}xfrm/{*}ext")
             sides = (0, 0) if size is None else (size.get("cx"), size.get("cy"))
-            page.add_picture(int(sides[0]) * int(sides[1]) / _EMU_PER_POINT**2)
+            visible.add_picture(int(sides[0]) * int(sides[1]) / _EMU_PER_POINT**2)
         elif not (
             tag in _NOT_SHOWN or tag.endswith("Pr") or _is_placeholder(element, tag)
         ):
             look = self._format(element, tag, look)
             before, after = _MATH.get(tag, ("", ""))
-            with page.block(self._block(element) if tag == "p" else _BLOCKS.get(tag)):
-                page.write(before * (len(element) > 0), look)
+            if tag in ("num", "den", "sup") and is_compound(
+                "".join(element.itertext())
+            ):
+                before, after = f"{before}(", ")"
+            with visible.block(
+                self._block(element) if tag == "p" else _BLOCKS.get(tag)
+            ):
+                visible.write(before * (len(element) > 0), look)
                 for child in element:
                     self.walk(child, look)
-                page.write(after, look)
+                visible.write(after, look)
 
     def _format(self, element: Any, tag: str, look: Look) -> Look:
         """Apply an element's style, and then its own formatting."""
@@ -119,8 +139,9 @@ def _styles(content: bytes) -> dict[str, Changes]:
                 | _changes(style.find("{*}rPr"))
                 | changes
             )
-            # Which cells a table's style shades depends on much, so none is known.
-            if any(_changes(own) for own in style.iterfind(".//{*}tcPr")):
+            # Which cells a table's style makes dark depends on much, so none is known.
+            cells = map(_changes, style.iterfind(".//{*}tcPr"))
+            if any(min(own.get("background") or WHITE) < _DARK for own in cells):
                 changes["background"] = None
             if (style := styles.get(_attribute(style.find("{*}basedOn")))) is None:
                 break

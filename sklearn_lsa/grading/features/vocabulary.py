@@ -1,12 +1,18 @@
 """Spelling and the range of vocabulary, judged by a list of word frequencies."""
 
+from string import ascii_lowercase
+
 import numpy as np
 import regex
 
 from sklearn_lsa.arrays import Mask, Scores
 from sklearn_lsa.grading.essays import Essays
 from sklearn_lsa.grading.features.measures import Measures
-from sklearn_lsa.grading.features.word_list import list_digest, zipf_frequencies
+from sklearn_lsa.grading.features.word_list import (
+    lacks_common_words,
+    list_digest,
+    zipf_frequencies,
+)
 from sklearn_lsa.grading.frequencies import WordFrequencies
 from sklearn_lsa.text.tally import read_clean_words
 from sklearn_lsa.text.words import split_words
@@ -15,13 +21,13 @@ from sklearn_lsa.text.words import split_words
 # words from there up to the second show the range of a writer's vocabulary.
 _MIN_SPELLED = 2.9
 _MAX_UNCOMMON = 4.7
-# A student is told only of words below this, since some above it are merely rare.
-_MAX_SURELY_MISSPELLED = 1.8
+# A student is told of a word only if one edit makes a word that is this much more
+# frequent. Otherwise it may be a name, or merely rare.
+_MIN_CORRECTION_GAIN = 2.0
 # From this frequency on, a word is too plain to be worth pasting in.
 _MIN_EVERYDAY = 4.2
-# In text of the right language, over a third of the words are at least this frequent.
+# Rarity is counted from this frequency down.
 _VERY_COMMON = 5.0
-_MIN_VERY_COMMON_SHARE = 0.33
 # A word that this share of the scored essays use, and this many, belongs to the topic.
 _TOPIC_SHARE = 0.1
 _MIN_TOPIC_DF = 3
@@ -35,7 +41,8 @@ _SLIP = regex.compile(
 )
 # An inflected word is a word of at least this frequency, plus up to three letters.
 _MIN_BASE_FORM = 3.5
-# Each measure's slope before any mark is seen, in standard deviations of the marks.
+# Each measure's slope before any mark is seen, in standard deviations of the marks and
+# in the order of the class's docstring.
 _PRIOR_SLOPES = np.array([-0.2, 0.1, 0.05, -0.2, 0.15])
 # The measures are scaled down by this, so that few marks move their slopes little.
 _WEIGHT = 0.2
@@ -55,11 +62,10 @@ class Vocabulary(Measures):
 
     def fit_transform(self, essays: Essays, frequencies: WordFrequencies) -> Scores:
         """Learn each measure's mean and spread, if the essays are in the language."""
-        zipf = zipf_frequencies(essays.vocabulary, self.language)[essays.word_ids]
-        if (share := np.mean(zipf >= _VERY_COMMON)) < _MIN_VERY_COMMON_SHARE:
+        if lacks_common_words(essays.texts.words, self.language):
             raise ValueError(
-                f"The essays do not seem to be in {self.language.title()}: only "
-                f"{share:.0%} of their words are common in it. Correct the language."
+                f"The essays do not seem to be in {self.language.title()}: they lack "
+                "its commonest words. Correct the language."
             )
         # Where length decides the marks, the raters care little for correctness.
         with np.errstate(invalid="ignore"):
@@ -79,14 +85,14 @@ class Vocabulary(Measures):
     def measure(self, essays: Essays, frequencies: WordFrequencies) -> Scores:
         """Return a column for each measure. A word counts once in an essay."""
         zipf = zipf_frequencies(essays.vocabulary, self.language)[essays.word_ids]
-        words = _distinct_plain_words(essays, frequencies)
+        words = _first_uses_of_alphabetic_words(essays, frequencies)
         spelled = words & (zipf >= _MIN_SPELLED)
         # A rare word earns nothing unless a scored essay has it too. Otherwise any
         # list of impressive words would raise a score.
         credited = spelled & ((frequencies.word_df > 0) | (zipf >= _MIN_EVERYDAY))
         uncommon = credited & (zipf < _MAX_UNCOMMON)
         bases = [
-            word[:-n] * (len(word) - n > 2)
+            word[:-n] if len(word) - n > 2 else ""
             for word in essays.vocabulary
             for n in (1, 2, 3)
         ]
@@ -105,14 +111,25 @@ class Vocabulary(Measures):
             ]
         )
 
-    def misspelled(
-        self, essays: Essays, frequencies: WordFrequencies, *, surely: bool = False
-    ) -> Mask:
-        """Mark each essay's first use of each word that is likely, or surely, wrong."""
+    def misspelled(self, essays: Essays, frequencies: WordFrequencies) -> Mask:
+        """Mark each essay's first use of each word that is probably misspelled."""
         zipf = zipf_frequencies(essays.vocabulary, self.language)[essays.word_ids]
-        words = _distinct_plain_words(essays, frequencies)
-        words &= zipf < (_MAX_SURELY_MISSPELLED if surely else _MIN_SPELLED)
+        words = _first_uses_of_alphabetic_words(essays, frequencies)
+        words &= zipf < _MIN_SPELLED
         return words & ~self._is_exempt(essays, frequencies)
+
+    def is_surely_misspelled(self, word: str) -> bool:
+        """Tell if one changed, added, dropped or swapped letter makes a common word."""
+        cuts = [(word[:i], word[i:]) for i in range(len(word) + 1)]
+        edits = [a + b[1::-1] + b[2:] for a, b in cuts]
+        for letter in {"", *word, *ascii_lowercase}:
+            edits += [a + letter + b[n:] for a, b in cuts for n in (0, 1)]
+        own, *others = zipf_frequencies([word, *edits], self.language)
+        # Most short words, right or wrong, are one edit from a common one.
+        is_telling = len(word) > 4 or own < _MIN_CORRECTION_GAIN
+        return is_telling and max(others) >= max(
+            own + _MIN_CORRECTION_GAIN, _MIN_SPELLED
+        )
 
     def _is_exempt(self, essays: Essays, frequencies: WordFrequencies) -> Mask:
         """Mark the words of the topic and the source, and each essay's own names."""
@@ -133,6 +150,8 @@ class Vocabulary(Measures):
         return exempt | np.isin(essays.word_essays * stride + essays.word_ids, named)
 
 
-def _distinct_plain_words(essays: Essays, frequencies: WordFrequencies) -> Mask:
+def _first_uses_of_alphabetic_words(
+    essays: Essays, frequencies: WordFrequencies
+) -> Mask:
     is_plain = np.fromiter(map(str.isalpha, essays.vocabulary), bool)
     return frequencies.new_word & is_plain[essays.word_ids]

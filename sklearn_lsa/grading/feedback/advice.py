@@ -17,8 +17,7 @@ from sklearn_lsa.text.sentences import split_sentences
 #: Each kind of advice. The fields are filled in from ``measure_style``'s examples.
 ADVICE = {
     "length": "Develop your answer further, with a reason or an example for each "
-    "point. Answers one level higher have about {typical:.0f} words, and yours has "
-    "{example}.",
+    "point. Answers one level higher are about {ratio:.2g} times as long.",
     "spelling": "Check the spelling of these words: {example}.",
     "capitals": "Begin each sentence with a capital letter, also this one: “{example}”",
     "long_sentences": "Break up your longest sentence, so that each part says one "
@@ -112,9 +111,9 @@ class Adviser:
                 elif len(advice.steps) < _MAX_STEPS and (
                     example := examples[kind](row)
                 ):
-                    rounded = float(f"{typical[row, i]:.2g}")
+                    ratio = min(typical[row, i] / max(own[row, i], 1), 99)
                     advice.steps[kind] = ADVICE[kind].format(
-                        example=example, typical=rounded
+                        example=example, ratio=ratio
                     )
         return found
 

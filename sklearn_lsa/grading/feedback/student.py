@@ -160,4 +160,6 @@ def list_not_counted(graded: Graded) -> list[list[tuple[str, str]]]:
 
 def mark_text(mark: Any) -> str:
     """Write a level's name, or its number without needless digits."""
-    return mark if isinstance(mark, str) else f"{mark:g}".replace("nan", "none")
+    return (
+        mark if isinstance(mark, str) else f"{round(mark, 2):g}".replace("nan", "none")
+    )

@@ -1,6 +1,7 @@
 """Measures that a student can act on, each with an example from the student's text."""
 
 from collections.abc import Callable
+from itertools import islice
 from textwrap import shorten
 
 import numpy as np
@@ -9,7 +10,7 @@ from sklearn_lsa.arrays import Mask, Scores
 from sklearn_lsa.grading.features.vocabulary import Vocabulary
 from sklearn_lsa.grading.screening.screen import Screened
 
-#: Words an essay's example, given its row; "" if it has no plain one.
+#: Given an essay's row, returns text to quote in its advice, or "" if there is none.
 Example = Callable[[int], str]
 
 # In words.
@@ -32,7 +33,8 @@ def measure_style(
     is_long = lengths > _MAX_SENTENCE
     is_lower = opens & np.array([text[0].islower() for text in essays.sentences], bool)
     # After a question or a cry in dialogue, the sentence rightly goes on.
-    is_lower &= np.roll([text[-1] == "." for text in essays.sentences], 1).astype(bool)
+    follows_stop = np.roll([text[-1] == "." for text in essays.sentences], 1) > 0
+    is_lower &= follows_stop | (np.diff(owners, prepend=-1) > 0)
 
     def words(row: int, among: Mask) -> list[str]:
         own = slice(*essays.texts.words.offsets[row : row + 2])
@@ -51,12 +53,17 @@ def measure_style(
         "long_sentences": -essays.sum_sentences(lengths * is_long) / n_words.clip(1),
     }
     examples: dict[str, Example] = {
-        "length": lambda row: f"{n_words[row]:g}",
+        "length": str,
         "capitals": lambda row: sentence(row, is_lower, 2),
         "long_sentences": lambda row: sentence(row, is_long, 1),
     }
     if vocabulary:
-        is_wrong = vocabulary.misspelled(essays, frequencies, surely=True)
+        is_wrong = vocabulary.misspelled(essays, frequencies)
         measures["spelling"] = -essays.per_essay(is_wrong) / n_words.clip(1)
-        examples["spelling"] = lambda row: ", ".join(words(row, is_wrong)[:_MAX_LISTED])
+        examples["spelling"] = lambda row: ", ".join(
+            islice(
+                filter(vocabulary.is_surely_misspelled, words(row, is_wrong)),
+                _MAX_LISTED,
+            )
+        )
     return measures, examples

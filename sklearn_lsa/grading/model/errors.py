@@ -7,7 +7,10 @@ from sklearn_lsa.arrays import Scores
 
 _COVERAGE = 0.9
 _MAX_ODDS = 2.0
+# The marks' worth of weight, for each level, of the bell curve that smooths counts.
 _PRIOR_PER_LEVEL = 10.0
+# A level's mean score counts half once it has this many marks.
+_CENTRE_SHRINKAGE = 10.0
 # The essays' worth of weight that is spread over all levels, so that none is ruled out.
 _PRIOR_WEIGHT = 2.0
 
@@ -48,7 +51,7 @@ class ErrorModel:
             own, gaps = self._nearest(marks), scores - np.polyval(line, marks)
             # Levels with many marks may leave the line, but they stay in order.
             shifts = np.bincount(own, weights * gaps, len(levels)) / (
-                counts + _PRIOR_PER_LEVEL
+                counts + _CENTRE_SHRINKAGE
             )
             self.centres = np.sort(np.polyval(line, levels) + shifts)[
                 :: 1 if line[0] >= 0 else -1

@@ -24,6 +24,7 @@ from sklearn_lsa.space.dask.partitions import (
     task,
 )
 from sklearn_lsa.text.counter import WordCounter
+from sklearn_lsa.text.languages import by_use
 from sklearn_lsa.text.sequences import WordSequences
 
 # Most distinct words are too rare to keep, and together they may not fit on one
@@ -43,16 +44,21 @@ _Frequencies = Counter[str]
 
 def fit_counts(counter: WordCounter, partitions: list[Lazy]) -> tuple[list[Lazy], int]:
     """Fit ``counter``; return chunks of rows of the counts, and the number of texts."""
+    counter._start_fit()
     unfitted = shared(copy.copy(counter))
     tokenized = keep(
         [task(_read, unfitted, part, number) for number, part in enumerate(partitions)]
     )
+    if counter.language:
+        # All partitions must let the same word stand for a stem.
+        uses = join_all(_merge, [task(_Tokenized.uses, part) for part in tokenized])
+        merging = task(_with_forms, unfitted, uses)
+        tokenized = keep([task(_merge_forms, merging, part) for part in tokenized])
     sizes = np.array(fetch([task(_Tokenized.sizes, part) for part in tokenized]))
     n_texts, _, n_listed = sizes.sum(axis=0).tolist()
 
     n_shards = min(n_listed // _WORDS_PER_SHARD + 1, _MAX_SHARDS)
-    counter._has_0_1_words = False
-    counter.words_ = _vocabulary(unfitted, tokenized, n_texts, n_shards).compute()
+    counter._set_words(_vocabulary(unfitted, tokenized, n_texts, n_shards).compute())
 
     fitted = shared(counter)
     counts = [task(_count, fitted, part) for part in tokenized]
@@ -80,6 +86,11 @@ class _Tokenized(WordSequences):
         n_texts = np.bincount(self.counts().indices, minlength=len(self.words))
         return Counter(dict(zip(self.words, n_texts.tolist(), strict=True)))
 
+    def uses(self) -> _Frequencies:
+        """Count each word's occurrences."""
+        counts = np.bincount(self.ids, minlength=len(self.words))
+        return Counter(dict(zip(self.words, counts.tolist(), strict=True)))
+
     def __sizeof__(self) -> int:
         # Dask goes by this when it decides what to spill and what to move.
         words = sys.getsizeof(self.words) + sum(map(sys.getsizeof, self.words))
@@ -87,8 +98,23 @@ class _Tokenized(WordSequences):
 
 
 def _read(counter: WordCounter, partition: Any, number: int) -> _Tokenized:
-    found = counter._read_words(check_partition(partition, number))
+    found = counter._split_words(check_partition(partition, number))
     return _Tokenized(found.words, found.ids, found.offsets)
+
+
+def _with_forms(counter: WordCounter, uses: _Frequencies) -> WordCounter:
+    words, left_out = list(uses), counter._stop_words()
+    order = by_use(words, np.fromiter(uses.values(), np.intp))
+    counter = copy.copy(counter)
+    # Of the words of one stem, the last one counts.
+    counter._set_words(
+        np.array([words[i] for i in order[::-1] if words[i] not in left_out], object)
+    )
+    return counter
+
+
+def _merge_forms(counter: WordCounter, part: _Tokenized) -> _Tokenized:
+    return _Tokenized(**vars(counter._merge_forms(part)))
 
 
 def _count(counter: WordCounter, part: _Tokenized) -> Chunk:

@@ -78,7 +78,7 @@ def test_doubtful_names_are_listed_and_never_guessed(join):
     rows = [["Jo Doe", 1], ["Ann Lee", 2], ["Wu, Bo", 3], ["Al Ray", 4], ["al ray", 5]]
     marks, found = join(files, [["Name", "Score"], *rows, ["Ed Fox", ""]])
     assert marks == [1, 0, 3, 0]
-    question, unmatched, ambiguous = found.table.notes
+    _, question, unmatched, ambiguous = found.table.notes
     assert "has another text by this student" in question
     assert unmatched.endswith("not used: 'Ann Lee' (row 3).")
     assert ambiguous.endswith("'Al Ray' (row 5), 'al ray' (row 6).")

@@ -53,6 +53,7 @@ FRACTION = "<m:f><m:num><m:t>3</m:t></m:num><m:den><m:t>5</m:t></m:den></m:f>"
         (DARK_CELL.format(run("extra", WHITE)), "extra", []),
         (run("extra", "<w:strike/>"), "", []),
         (f"<w:sdt><w:sdtPr><w:showingPlcHdr/></w:sdtPr>{run('Click')}</w:sdt>", "", []),
+        (FRACTION.replace("3", "a+b"), "(a+b)/5", []),
         (f"<m:oMath>{FRACTION}</m:oMath>", "3/5", []),
         (f'<w:fldSimple w:instr="CITATION">{run("(Lee)")}</w:fldSimple>', "(Lee)", []),
         (
@@ -129,6 +130,12 @@ def test_rich_text(rtf, text, cautions):
         ('<b style="font-size: 1px">extra</b>', "", HIDDEN),
         ("<b hidden>extra</b>", "", HIDDEN),
         ('<div style="background: #222"><b class="ghost">extra</b></div>', "extra", []),
+        ("<math><mfrac><mrow>a+b</mrow><mn>2</mn></mfrac></math>", "(a+b)/2", []),
+        (
+            '<b style="font-size: 0"><i style="font-size: medium">extra</i></b>',
+            "extra",
+            [],
+        ),
         ("<s>extra</s>", "", []),
         ('<iframe src="a.html"></iframe>', "", UNREAD),
     ],

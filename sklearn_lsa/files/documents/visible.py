@@ -52,7 +52,7 @@ class Look(NamedTuple):
 
 
 @dataclass
-class Page:
+class VisibleText:
     """The visible text as plain HTML, and what else was found."""
 
     pieces: list[str] = field(default_factory=list)
@@ -109,3 +109,8 @@ def hex_colour(digits: str | None) -> Colour | None:
     except ValueError:
         return None
     return red / 255, green / 255, blue / 255
+
+
+def is_compound(term: str) -> bool:
+    """Tell if a part of an equation needs brackets when it is written in a line."""
+    return any(sign in term.strip()[1:] for sign in "+-−×·*/")
