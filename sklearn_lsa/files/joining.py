@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
-from sklearn_lsa.files.documents.authors import naming_parts, title_words, words_of
+from sklearn_lsa.files.authors import naming_parts, title_words, words_of
 from sklearn_lsa.files.messages import listed
 from sklearn_lsa.files.tables.cells import (
     Row,

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from sklearn_lsa.arrays import Indices, Mask, Scores
+from sklearn_lsa.grading.advice.adviser import Adviser
 from sklearn_lsa.grading.essays import Essays, essay_batches
 from sklearn_lsa.grading.features.blocks import FeatureBlocks, Features
-from sklearn_lsa.grading.feedback.advice import Adviser
 from sklearn_lsa.grading.inputs import EssayRows, InputColumns
 from sklearn_lsa.grading.model.regressor import EssayRegressor
 from sklearn_lsa.grading.model.trait import TraitModel, blend

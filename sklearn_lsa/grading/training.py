@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from sklearn_lsa.arrays import Indices, Mask, Scores
+from sklearn_lsa.grading.advice.adviser import Adviser
+from sklearn_lsa.grading.advice.key_words import find_key_words
 from sklearn_lsa.grading.essays import Essays, distinct_essays, essay_batches
 from sklearn_lsa.grading.features import blocks
 from sklearn_lsa.grading.features.vocabulary import Vocabulary
 from sklearn_lsa.grading.features.wording import MAX_LANDMARKS
-from sklearn_lsa.grading.feedback.advice import Adviser
-from sklearn_lsa.grading.feedback.key_words import find_key_words
 from sklearn_lsa.grading.fitted import FittedGrader, Prompt, ScoredExamples, Stages
 from sklearn_lsa.grading.frequencies import without_own_group
 from sklearn_lsa.grading.inputs import EssayRows, InputColumns, list_prompts

@@ -14,7 +14,7 @@ import pandas as pd
 from tqdm import tqdm
 
 from sklearn_lsa.files import limits
-from sklearn_lsa.files.documents.authors import find_authors, name_authors, words_of
+from sklearn_lsa.files.authors import find_authors, name_authors, words_of
 from sklearn_lsa.files.documents.feedback_page import SIGNATURE
 from sklearn_lsa.files.documents.formats import (
     DOCUMENT_SUFFIXES,

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import regex
 
-from sklearn_lsa.grading.feedback.advice import Advice
+from sklearn_lsa.grading.advice.adviser import Advice
 from sklearn_lsa.grading.fitted import Graded
 from sklearn_lsa.grading.layout import split_layout
 from sklearn_lsa.grading.screening.screen import COPIED_FROM_SOURCE, Screened

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from sklearn_lsa.arrays import Hashes, Scores
+from sklearn_lsa.grading.advice.style import Example, measure_style
 from sklearn_lsa.grading.essays import Essays
 from sklearn_lsa.grading.features.vocabulary import Vocabulary
-from sklearn_lsa.grading.feedback.style import Example, measure_style
 from sklearn_lsa.grading.screening.screen import Screened
 from sklearn_lsa.text.sentences import split_sentences
 

@@ -1,0 +1,1 @@
+"""Learn how better essays differ, which is what feedback draws on."""
