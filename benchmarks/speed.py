@@ -18,6 +18,7 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.linear_model import Ridge
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
+from sklearn.utils.extmath import randomized_svd
 
 from sklearn_lsa import (
     KNNEssayScorer,
@@ -49,6 +50,13 @@ def solvers(X) -> dict[str, Callable[[], np.ndarray]]:
         "gensim, float32 CSC": lambda: (
             LsiModel(by_column, K, words, dtype=np.float32, random_seed=0).projection.s
         ),
+        # These two are about as accurate as ours.
+        "ARPACK, float32": lambda: np.sort(
+            svds(single, K, tol=0.3, return_singular_vectors="vh")[1]
+        )[::-1],
+        "randomized_svd, float32": lambda: randomized_svd(
+            single, K, n_oversamples=100, n_iter=7, random_state=0
+        )[1],
     }
 
 

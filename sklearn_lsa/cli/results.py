@@ -22,8 +22,8 @@ from sklearn_lsa.files.tables.writing import OUTPUT_SUFFIXES, write_table
 
 PAGE_SUFFIXES = (".html", ".htm")
 _MAX_PREFIX_LENGTH = 40
-# The part of a millisecond that marks an output. A disk with coarser times loses it,
-# and then no output is replaced.
+# Outputs are marked by this part of a millisecond in their modification time. A disk
+# with coarser times loses it, so nothing there is overwritten.
 _OUTPUT_NANOSECONDS = 314_100
 
 

@@ -1,15 +1,9 @@
-"""Print progress, notes and paragraphs for a person to read."""
+"""Print notes and paragraphs for a person to read."""
 
 import textwrap
-from collections.abc import Collection, Iterable
-from typing import Any
+from collections.abc import Iterable
 
 from tqdm import tqdm
-
-
-def progress(items: Collection[Any], task: str, unit: str) -> Iterable[Any]:
-    """Show a progress bar, on a terminal only."""
-    return tqdm(items, desc=task, unit=unit, disable=None, leave=False)
 
 
 def print_paragraph(text: str, indent: str = "") -> None:

@@ -28,7 +28,7 @@ def group_sheet(essays: pd.DataFrame) -> list[list[Any]]:
 def match_groups(essays: pd.DataFrame, sheet: Table) -> tuple[pd.Series, int]:
     """Find the row of ``sheet`` with each essay's mark, and the marks' column."""
     prompt, answer, score = (
-        sheet.require(name, "A sheet of groups")
+        sheet.require(name, f"the heading {name}")
         for name in ("Question", "Answer", "Score")
     )
     marked: dict[tuple[str, str], int] = {}

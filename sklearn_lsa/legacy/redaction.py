@@ -4,7 +4,6 @@ import warnings
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from sklearn_lsa.text.ngram_index import HASH_BITS
 
@@ -32,24 +31,10 @@ def redact(grader: Any) -> Any:
 def _refit_wording(regressor: Any, wording: Any) -> None:
     """Fit today's kernel to the targets that the old kernel's coefficients imply."""
     old, encoder_kernel = regressor.kernel_, regressor.encoder_kernel_
-
-    def landmarks(ngrams: Any) -> dict[str, Any]:
-        known = old.ngrams_[ngrams].T
-        others = (old.n_ngrams_ - known.sum(axis=1)).astype(np.int32)[:, np.newaxis]
-        columns = sparse.hstack([known, sparse.csr_array(others)], "csr")
-        return {
-            "wording": columns,
-            "meaning": old.directions_,
-            "form": old.form_,
-            "measures": old.measures_,
-        }
-
     penalty = _PENALTY * np.eye(len(old.form_))
-    targets = (old.transform(landmarks(slice(-1))) + penalty) @ regressor.coefficients_[
-        0
-    ]
+    targets = (old.transform(old.landmarks()) + penalty) @ regressor.coefficients_[0]
     kept = np.flatnonzero(np.diff(old.ngrams_.indptr) >= _MIN_DF)
-    new = landmarks(kept)
+    new = old.landmarks(ngrams=kept)
     (matrix,), rare = regressor.fit_kernels(new, new, np.ones(len(targets), bool))
     coefficients = np.linalg.solve(matrix + penalty, targets)
     regressor.coefficients_ = np.array([coefficients, *regressor.coefficients_[1:]])

@@ -53,8 +53,10 @@ class ScoredEssays:
 
     def quality(self, vectors: Any, n: int) -> Scores:
         """Average the ``n`` nearest scores by cosine; NaN where none is positive."""
-        found = self._cosines(unit_rows(vectors))
-        return np.concatenate([self._mean_score(cosines, n) for _, cosines in found])
+        first, copies = _distinct_rows(vectors)
+        found = self._cosines(unit_rows(vectors[first]))
+        means = [self._mean_score(cosines, n) for _, cosines in found]
+        return np.concatenate(means)[copies]
 
     def held_out_quality(
         self, chosen: NDArray[np.intp], n: int
@@ -63,6 +65,10 @@ class ScoredEssays:
 
         Also returns how many times each essay occurs, and the row of its first copy.
         """
+        first, repeats = _distinct_rows(
+            divide_rows(self.directions[chosen], 1 / self.lengths[chosen])
+        )
+        chosen = chosen[first]
         quality, copies, firsts = [], [], chosen.copy()
         # The product of an array with itself is symmetric, which saves NumPy work.
         is_all = np.array_equal(chosen, np.arange(len(self.scores)))
@@ -76,7 +82,11 @@ class ScoredEssays:
             quality.append(self._mean_score(cosines, n))
             copies.append(np.bincount(rows[is_copy], minlength=len(cosines)))
             np.minimum.at(firsts, start + rows[is_copy], others[is_copy])
-        return np.concatenate(quality), np.concatenate(copies), firsts
+        return (
+            np.concatenate(quality)[repeats],
+            np.concatenate(copies)[repeats],
+            firsts[repeats],
+        )
 
     def weighted_lengths(
         self, vectors: Any, self_weight: Scores | None = None
@@ -135,6 +145,16 @@ class ScoredEssays:
         total = np.bincount(rows, weights, n_essays)
         points = np.bincount(rows, weights * self.scores[others], n_essays)
         return points / np.where(total > 0, total, np.nan)
+
+
+def _distinct_rows(vectors: Any) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Return the first of each set of equal rows, and each row's place among those.
+
+    Most short answers are repeats. Only equal rows have equal random projections.
+    """
+    keys = vectors @ np.random.default_rng(0).standard_normal((vectors.shape[1], 2))
+    _, first, places = np.unique(keys @ [1, 1j], return_index=True, return_inverse=True)
+    return np.sort(first), first.argsort().argsort()[places]
 
 
 def _nonzero(mask: NDArray[np.bool_]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

@@ -51,7 +51,8 @@ class Coherence(
     - ``givenness``: the mean length, from 0 to 1, of each later sentence's projection
       on the span of all before it. It grows with length, so compare like with like.
     - ``word_overlap``: the share of the later sentences' words that an earlier sentence
-      has too. It also grows with length, and agrees best with people's ratings.
+      has too, known to the space or not. It also grows with length, and agrees best
+      with people's ratings.
 
     The last four are NaN for a text of fewer than two sentences. A text may also come
     as a list of its sentences, each a string or a list of words.
@@ -78,7 +79,7 @@ class Coherence(
     0            2            1.0          0.0        1.0           1.0
     """
 
-    # A model that 0.2.0 fitted goes on giving the columns that later steps expect.
+    # For pickles of 0.2.0, which go on giving their four columns.
     _measures = _MEASURES[:4]
 
     def __init__(self, vectorizer: Any = None) -> None:
@@ -151,7 +152,7 @@ class Coherence(
         return pd.DataFrame(rows, index=index_of(X), columns=_MEASURES)[self._measures]
 
     def by_sentence(self, X: str | Iterable[str]) -> pd.DataFrame:
-        """Give the values that ``transform`` summarises.
+        """Give each sentence's adjacent cosine and givenness.
 
         Parameters
         ----------
@@ -203,9 +204,9 @@ class Coherence(
             )
             bounds = pairwise(np.cumsum([0, *map(len, texts[batch])]))
             for sentences, (start, stop) in zip(texts[batch], bounds, strict=True):
-                first, later, end = counts.indptr[[start, min(start + 1, stop), stop]]
-                n_repeats = end - first - len(np.unique(counts.indices[first:end]))
-                overlap = n_repeats / max(end - later, 1)
+                begin, second, end = counts.indptr[[start, min(start + 1, stop), stop]]
+                n_repeats = end - begin - len(np.unique(counts.indices[begin:end]))
+                overlap = n_repeats / max(end - second, 1)
                 yield sentences, *_cohesion(units[start:stop]), overlap
 
 
@@ -226,7 +227,7 @@ def _sentences_of(X: Any) -> list[list[str]]:
     for row, text in enumerate(rows_of(X)):
         if not isinstance(text, list | tuple | np.ndarray):
             texts.append(split_sentences(check_text(text, f"Row {row} of X")))
-        elif len(text) > 1 and all(map(_is_token, text)):
+        elif len(text) > 1 and 2 * sum(map(_is_token, text)) > len(text):
             raise ValueError(
                 f"Row {row} of X is a list of words, which does not show where its "
                 "sentences end. Pass the text, or a list of its sentences."

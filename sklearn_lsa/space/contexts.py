@@ -9,9 +9,9 @@ from sklearn_lsa.text.sequences import WordSequences
 
 # A rarer word is a poor context, since it is seen beside few others.
 _MIN_CONTEXT_USES = 5
-# This power keeps rare contexts from looking too telling (Levy and others, 2015).
+# This power smooths the counts, since PMI overrates rare contexts (Levy et al. 2015).
 _CONTEXT_SMOOTHING = 0.75
-# A word that is used this often has half of a frequent word's say in the dimensions.
+# Columns are scaled by uses / (uses + this), so that rare words shape the SVD less.
 _HALF_WEIGHT_USES = 10
 
 

@@ -208,9 +208,4 @@ def _word_weights(words: list[str]) -> Floats:
 
 def _presence(sequences: WordSequences) -> sparse.csr_array:
     """Mark with 1 what each sequence holds; saying a thing twice adds nothing."""
-    ids, offsets = sequences.ids.copy(), sequences.offsets.astype(np.int32)
-    shape = len(offsets) - 1, len(sequences.words)
-    marks = sparse.csr_array((np.ones(len(ids)), ids, offsets), shape)
-    marks.sum_duplicates()
-    marks.data[:] = 1
-    return marks
+    return sequences.counts().astype(bool).astype(float)

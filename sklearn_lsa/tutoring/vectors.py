@@ -10,9 +10,6 @@ from scipy import sparse
 
 from sklearn_lsa.span import Floats
 
-# Up to this many rows, a product is quicker with them made dense.
-_MAX_DENSE_ROWS = 16
-
 
 @dataclass
 class Vectors:
@@ -76,12 +73,7 @@ class Vectors:
         """Return the dot product of each row with each row of ``other``."""
         mine, theirs = self.sparse_part, other.sparse_part
         width = min(mine.shape[1], theirs.shape[1])
-        if len(other) <= _MAX_DENSE_ROWS:
-            columns = np.zeros((mine.shape[1], len(other)))
-            columns[:width] = theirs.toarray()[:, :width].T
-            products = mine @ columns
-        else:
-            products = (mine[:, :width] @ theirs[:, :width].T).toarray()
+        products = (mine[:, :width] @ theirs[:, :width].T).toarray()
         return products + self.dense_part @ other.dense_part.T
 
 

@@ -67,3 +67,12 @@ def test_neighbours_and_coherence(run, save, space, heart):
     )
     run("coherence t.csv --space a.lsa -o out.csv")
     assert pd.read_csv("out.csv", index_col="Name")["word_overlap"]["Jo"] == 0.5
+
+
+def test_no_word_of_a_list_is_taken_for_a_heading_or_a_total(run, save, space):
+    words = ["valve", "student", "essay", "average"]
+    save("w.csv", [["Cue"], *zip(words)])
+    Path("a.txt").write_text("The valves shut.")
+    run("similarity w.csv a.txt --space a.lsa -o out.csv")
+    found = pd.read_csv("out.csv", index_col="Cue")
+    assert (list(found.index), list(found)) == (words, ["The valves shut."])

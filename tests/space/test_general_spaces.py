@@ -22,7 +22,10 @@ OPTIONS = [{"language": "english"}, {"unit_words": True}, {"window": 3}]
 
 
 def test_a_language_drops_stop_words_and_shows_each_stems_commonest_word():
-    texts = ["The hospitals are burning.", "A hospital, hospitals and a fire."]
+    texts = [
+        "It's the hospitals that are burning.",
+        "A hospital, hospitals and a fire.",
+    ]
     fitted = WordCounter(language="english").fit(texts)
     assert fitted.words_.tolist() == ["burning", "fire", "hospitals"]
     assert fitted.transform(["It burns the hospital"]).toarray().tolist() == [[1, 0, 1]]

@@ -12,6 +12,11 @@ from sklearn_lsa import Coherence, LSAVectorizer
 from sklearn_lsa.cli.results import check_outputs, mark_as_output
 from sklearn_lsa.cli.terminal import print_notes
 from sklearn_lsa.files import limits
+from sklearn_lsa.files.documents.formats import (
+    DOCUMENT_SUFFIXES,
+    as_plain_text,
+    read_document,
+)
 from sklearn_lsa.files.messages import count, listed
 from sklearn_lsa.files.options import ReadOptions
 from sklearn_lsa.files.tables.columns import find_text_columns
@@ -31,24 +36,22 @@ def run(
 ) -> None:
     """Write or print the results of one command for texts, or a table's columns."""
     paths = [Path(item) for item in items if item.lower().endswith(TABLE_SUFFIXES)]
-    texts = [item for item in items if not item.lower().endswith(TABLE_SUFFIXES)]
+    texts = [_read(item, options) for item in items if Path(item) not in paths]
     if len(paths) > 1 or (paths and texts and job != "similarity"):
         raise ValueError("Give either texts or one table.")
     if output:
         check_outputs(output, None, [*paths, *options.files])
     table, columns = None, []
     if paths:
-        table = read_table(paths[0], options)
-        is_bare = not options.text and len(table.columns) == 1
-        columns = [
-            table.texts(i)
-            for i in ([0] if is_bare else find_text_columns(table, options))
-        ]
+        table = read_table(paths[0], options, is_word_list=True)
+        is_single = not options.text and len(table.columns) == 1
+        chosen = [0] if is_single else find_text_columns(table, options)
+        columns = list(map(table.texts, chosen))
     space: Any = None
     if options.space:
         limits.check_exists(options.space)
         space = LSAVectorizer.load(options.space)
-    if len(columns) > 1 + (job == "similarity" and not texts):
+    if len(columns) > (2 if job == "similarity" and not texts else 1):
         raise ValueError("There are too many columns of texts. Choose with --text.")
     with warnings.catch_warnings():
         # All unknown words are listed together below.
@@ -69,10 +72,19 @@ def run(
     print_notes(notes)
 
 
+def _read(item: str, options: ReadOptions) -> str:
+    """Return the text of a document that is named, or else the argument itself."""
+    if item.lower().endswith(DOCUMENT_SUFFIXES):
+        return as_plain_text(read_document(Path(item), options.encoding))
+    return item
+
+
 def _similarity(
     space: Any, texts: list[str], columns: list[list[str]], matrix: bool
 ) -> pd.DataFrame:
     """Compare pairs, some texts with many, or all with all."""
+    if len(columns) == 2 and matrix:
+        columns, texts = columns[:1], columns[1]
     if len(columns) == 2:
         cosines = space.similarity(*columns, paired=True)
         return pd.DataFrame(
@@ -112,7 +124,7 @@ _JOBS: dict[str, Any] = {
 
 
 def _write(results: pd.DataFrame, table: Table | None, output: Path) -> list[str]:
-    """Add the numbers to the table that they are of, or else write them alone."""
+    """Append the numeric results to the input table, or write a new table."""
     if table:
         results = results.select_dtypes("number")
     names = list(map(str, results.columns))

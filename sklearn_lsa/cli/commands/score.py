@@ -63,7 +63,8 @@ def run(
         ]
     ):
         raise ValueError(
-            "A grader from --model is complete: leave out the second file, --source, "
+            "A grader from --model is complete: leave out any second file or sheet, "
+            "--source, "
             "--space, --rubric, --reference, --language and --scale, or give them to "
             "train."
         )

@@ -7,8 +7,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from tqdm import tqdm
+
 from sklearn_lsa.cli.results import check_output
-from sklearn_lsa.cli.terminal import print_notes, progress
+from sklearn_lsa.cli.terminal import print_notes
 from sklearn_lsa.extras import import_extra
 from sklearn_lsa.files.documents.corpus import list_corpus, read_passages
 from sklearn_lsa.files.documents.formats import DOCUMENT_SUFFIXES
@@ -42,12 +44,13 @@ def run(
     from sklearn_lsa import LSAVectorizer, WordCounter
 
     language = options.language and options.language.lower()
+    # An unknown language is refused before the corpus is read.
     WordCounter(language=language)._check_parameters()
-    # Without stop words, function words would decide the similarity of sentences.
     vectorizer = LSAVectorizer(
         dimensions or "auto",
         language=language,
         window=_WINDOW if word_meanings else None,
+        # Without stop words, function words would decide the similarity of sentences.
         unit_words=language is None,
     )
     passages: list[str] = []
@@ -58,7 +61,7 @@ def run(
         notes = table.notes
 
     if workers is None:
-        for path in progress(files, "Reading", "file"):
+        for path in tqdm(files, "Reading", unit="file", disable=None, leave=False):
             passages += read_passages(path, options)
         _fit_and_save(passages, len(passages), corpus, output, vectorizer)
     else:

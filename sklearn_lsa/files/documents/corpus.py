@@ -11,6 +11,7 @@ from typing import Any
 import pandas as pd
 
 from sklearn_lsa.extras import import_extra
+from sklearn_lsa.files.documents.folders import SYSTEM_FILE
 from sklearn_lsa.files.documents.formats import (
     DOCUMENT_SUFFIXES,
     as_plain_text,
@@ -40,7 +41,8 @@ def list_corpus(corpus: Path) -> tuple[list[Path], list[str]]:
     files = [
         path
         for path in sorted(corpus.rglob("*"))
-        if path.is_file() and "/." not in f"/{path.relative_to(corpus).as_posix()}"
+        if path.is_file()
+        and not SYSTEM_FILE.search(path.relative_to(corpus).as_posix())
     ]
     texts = list(filter(is_corpus_file, files))
     if not texts:
@@ -57,7 +59,7 @@ def read_passages(path: Path, options: ReadOptions) -> list[str]:
         return cut_passages(as_plain_text(read_document(path, options.encoding)))
     check_exists(path)
     try:
-        texts = _published_texts(path, options)
+        texts = _read_records_or_compressed(path, options)
     except (ValueError, KeyError, EOFError, OSError, zlib.error) as error:
         raise ValueError(
             f"Cannot read {path} ({error}). It must be whole and in UTF-8, and a table "
@@ -71,7 +73,7 @@ def read_passages(path: Path, options: ReadOptions) -> list[str]:
     ]
 
 
-def _published_texts(path: Path, options: ReadOptions) -> Any:
+def _read_records_or_compressed(path: Path, options: ReadOptions) -> Any:
     columns, suffix = list(options.text) or ["text"], path.suffix.lower()
     if suffix == ".parquet":
         import_extra("pyarrow", "parquet")
@@ -119,7 +121,7 @@ def _small_pieces(paragraph: str) -> Iterator[str]:
 
 
 def _join(pieces: Iterator[str], length: int) -> list[str]:
-    """Join neighbours until each group has about ``length`` characters."""
+    """Join neighbours until each group has at least ``length`` characters."""
     groups: list[list[str]] = []
     size = length
     for piece in pieces:

@@ -30,7 +30,7 @@ from sklearn_lsa.files.tables.reading import TABLE_SUFFIXES
 from sklearn_lsa.files.tables.table import Table
 
 # Hidden files, Office's lock files, and what macOS and Windows add to folders.
-_SYSTEM_FILE = re.compile(r"(^|/)(\.|~\$|__MACOSX/|Thumbs\.db$|desktop\.ini$)")
+SYSTEM_FILE = re.compile(r"(^|/)(\.|~\$|__MACOSX/|Thumbs\.db$|desktop\.ini$)")
 _NOT_ESSAYS = (*TABLE_SUFFIXES, ".grader", ".lsa")
 _OWN_PAGES = SIGNATURE.encode(), b"<title>Agreement report"
 _PAGE_HEAD_BYTES = 1000
@@ -171,7 +171,7 @@ def _open(path: Path, options: ReadOptions) -> Iterator[_Files]:
         yield {
             name: (file.stat().st_size, file.read_bytes)
             for file in path.rglob("*")
-            if not _SYSTEM_FILE.search(name := file.relative_to(path).as_posix())
+            if not SYSTEM_FILE.search(name := file.relative_to(path).as_posix())
             and file.is_file()
             and file.resolve() not in named
         }
@@ -195,7 +195,7 @@ def _open(path: Path, options: ReadOptions) -> Iterator[_Files]:
             name = (
                 ftfy.fix_encoding(member.filename).replace("\\", "/").removeprefix("./")
             )
-            if not (name.endswith("/") or _SYSTEM_FILE.search(name)):
+            if not (name.endswith("/") or SYSTEM_FILE.search(name)):
                 while name in files:
                     name = f"again/{name}"
                 files[name] = member.file_size, partial(archive.read, member)

@@ -50,10 +50,16 @@ def extract(
         raise UnreadableError(SCANNED)
     if suffix not in DOCUMENT_SUFFIXES:
         raise UnreadableError("this kind of file is not read; save it as .docx or .pdf")
-    try:
+    if suffix in (".txt", ".md", ".html", ".htm"):
+        try:
+            text = decode(content, "it", encoding)[0]
+        except ValueError as error:
+            raise UnreadableError(str(error).rstrip(".")) from error
         if suffix == ".txt":
-            return decode(content, "it", encoding)[0], []
-        visible = _read_visible(suffix, content, encoding)
+            return text, []
+        content = text.encode()
+    try:
+        visible = _read_visible(suffix, content)
     except (UnreadableError, ImportError, MemoryError):
         raise
     except Exception as error:  # each library fails in ways of its own
@@ -71,11 +77,11 @@ def visible_text(cell: str) -> tuple[str, str]:
     """Return what shows of an online editor's HTML, and any reasons to look at it."""
     if not (cell.lstrip().startswith("<") and _MAY_HIDE.search(cell)):
         return cell, ""
-    visible = _read_visible(".html", cell.encode(errors="replace"), "utf-8")
+    visible = _read_visible(".html", cell.encode(errors="replace"))
     return visible.html, "; ".join(visible.cautions)
 
 
-def _read_visible(suffix: str, content: bytes, encoding: str | None) -> VisibleText:
+def _read_visible(suffix: str, content: bytes) -> VisibleText:
     if suffix == ".pdf":
         from sklearn_lsa.files.documents.pdf import read_pdf
 
@@ -96,7 +102,7 @@ def _read_visible(suffix: str, content: bytes, encoding: str | None) -> VisibleT
 
     from sklearn_lsa.files.documents.web import read_web_page
 
-    text = decode(content, "it", encoding)[0]
+    text = content.decode()
     markdown = MarkdownIt().enable(["table", "strikethrough"])
     return read_web_page(markdown.render(text) if suffix == ".md" else text)
 

@@ -114,7 +114,8 @@ def _format(look: Look, style: dict[str, str]) -> Look:
             case ("display", "none") | ("visibility", "hidden" | "collapse"):
                 changes["is_hidden"] = True
             case "opacity", _ if (
-                _LENGTH.fullmatch(value) and points(value + "pt", 1) < _MIN_OPACITY
+                _LENGTH.fullmatch(value)
+                and points(value if "%" in value else f"{value}pt", 1) < _MIN_OPACITY
             ):
                 changes["is_hidden"] = True
             case ("left" | "top" | "text-indent" | "margin-left", _) if (

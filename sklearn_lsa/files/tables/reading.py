@@ -34,8 +34,13 @@ _MAX_SUMMARY_WORDS = 3
 _SAMPLE_ROWS = 200
 
 
-def read_table(path: Path, options: ReadOptions, kind: str = "text") -> Table:
-    """Read a table. Of several sheets, take the one with a column of this ``kind``."""
+def read_table(
+    path: Path, options: ReadOptions, kind: str = "text", *, is_word_list: bool = False
+) -> Table:
+    """Read a table. Of several sheets, take the one with a column of this ``kind``.
+
+    In a list of words, "student" is no heading and "average" is no total.
+    """
     check_file(path)
     if path.suffix.lower() in _NO_TABLES:
         raise ValueError(
@@ -50,6 +55,12 @@ def read_table(path: Path, options: ReadOptions, kind: str = "text") -> Table:
         table = read_records(path, options)
     else:
         table = read_delimited(path, options)
+    if is_word_list:
+        width = len(table.header)
+        first = next(
+            i for i, row in enumerate(table.rows) if len(row) == width and filled(row)
+        )
+        return Table(table.name, table.rows, first, table.separator, table.notes)
     check_header(table.name, table.header, options.headings)
     first_header_row = _join_header_rows(table)
     if any(map(filled, table.rows[:first_header_row])):

@@ -1,6 +1,7 @@
 """Read the tables that programs write: JSON Lines and Parquet."""
 
 import io
+import json
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +27,10 @@ def read_records(path: Path, options: ReadOptions) -> Table:
             text = io.StringIO(
                 decode(path.read_bytes(), path, options.encoding)[0], None
             )
-            frame = pd.read_json(text, lines=True, dtype=False, precise_float=True)
+            # Unlike read_json, this leaves dates and ids as they were written.
+            frame = pd.DataFrame(
+                [json.loads(line) for line in text if line.strip()], dtype=object
+            )
     except (ValueError, TypeError, AttributeError) as error:
         raise ValueError(
             f"{path} is damaged, or is no table of records: {error}"

@@ -82,10 +82,10 @@ class EssayKernel:
             @ coefficients,
         }
 
-    def landmarks(self, n: int) -> Features:
-        """Return what is kept of the features of the first ``n`` landmarks."""
-        common = self.ngrams_[:-1, :n].T.tocsr()
-        n_others = self.n_ngrams_[:n] - common.sum(axis=1)
+    def landmarks(self, n: int | None = None, ngrams: Any = slice(-1)) -> Features:
+        """Rebuild the features of the first ``n`` landmarks, from some ``ngrams``."""
+        common = self.ngrams_[ngrams][:, :n].T.tocsr()
+        n_others = (self.n_ngrams_[:n] - common.sum(axis=1)).astype(np.int32)
         return {
             "wording": sparse.hstack(
                 [common, sparse.csr_array(n_others[:, None])], "csr"

@@ -24,7 +24,7 @@ from sklearn_lsa.space.dask.partitions import (
     task,
 )
 from sklearn_lsa.text.counter import WordCounter
-from sklearn_lsa.text.languages import by_use
+from sklearn_lsa.text.languages import commonest_first
 from sklearn_lsa.text.sequences import WordSequences
 
 # Most distinct words are too rare to keep, and together they may not fit on one
@@ -104,7 +104,7 @@ def _read(counter: WordCounter, partition: Any, number: int) -> _Tokenized:
 
 def _with_forms(counter: WordCounter, uses: _Frequencies) -> WordCounter:
     words, left_out = list(uses), counter._stop_words()
-    order = by_use(words, np.fromiter(uses.values(), np.intp))
+    order = commonest_first(words, np.fromiter(uses.values(), np.intp))
     counter = copy.copy(counter)
     # Of the words of one stem, the last one counts.
     counter._set_words(

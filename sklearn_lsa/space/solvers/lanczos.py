@@ -1,10 +1,12 @@
 """Block Lanczos: the largest eigenpairs of ``AᵀA``, from products with it alone."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import linalg
 
 from sklearn_lsa.threads import borrow_blas_threads, thread_map
 
@@ -69,8 +71,14 @@ def largest_eigenpairs(
 
 def dense_eigenpairs(gram: Floats, k: int) -> tuple[Floats, Floats]:
     """Find the ``k`` largest eigenpairs of a symmetric matrix, largest first."""
-    # SciPy's has its own threads, which would compete with NumPy's idle ones.
-    values, vectors = np.linalg.eigh(gram)
+    # NumPy would take float32 as float64. For float64, SciPy's own threads would
+    # compete with NumPy's idle ones.
+    eigh = (
+        partial(linalg.eigh, driver="evd")
+        if gram.dtype == np.float32
+        else np.linalg.eigh
+    )
+    values, vectors = eigh(gram)
     return values[::-1][:k], np.ascontiguousarray(vectors[:, ::-1][:, :k])
 
 
