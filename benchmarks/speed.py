@@ -52,10 +52,10 @@ def solvers(X) -> dict[str, Callable[[], np.ndarray]]:
         ),
         # These two are about as accurate as ours.
         "ARPACK, float32": lambda: np.sort(
-            svds(single, K, tol=0.3, return_singular_vectors="vh")[1]
+            svds(single, K, tol=0.03, return_singular_vectors="vh")[1]
         )[::-1],
         "randomized_svd, float32": lambda: randomized_svd(
-            single, K, n_oversamples=100, n_iter=7, random_state=0
+            single, K, n_oversamples=100, n_iter=9, random_state=0
         )[1],
     }
 

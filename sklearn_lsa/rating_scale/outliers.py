@@ -18,6 +18,8 @@ _MIN_LEVELS = 5
 _END_SHARE = 0.15
 _TYPING_ERROR_RANGES = 3
 _STUB_SHARE = 0.25
+# Fewer odd marks than this move no score, so they are not worth a second fit.
+_NEGLIGIBLE_SHARE = 1 / 2000
 
 
 class OutlierWarning(UserWarning):
@@ -58,6 +60,9 @@ def fit_without_outliers(
         fit(suspects),
         np.broadcast_to(lengths[:, None], numbers.shape),
     )
+    is_rare = (outliers & ~suspects).mean() < _NEGLIGIBLE_SHARE
+    if is_rare and not (suspects & ~outliers).any():
+        outliers = suspects
     if (outliers != suspects).any():
         fit(outliers)
     for column in np.flatnonzero(outliers.any(axis=0)):
