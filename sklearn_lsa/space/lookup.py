@@ -139,8 +139,8 @@ class LookupMixin:
         known = nonzero_rows(queries.units)
         if len(known) and not known.any():
             raise ValueError(
-                f"{describe_unknown(queries.labels)} Check the spelling, or fit the "
-                "space on texts that use it more often."
+                f"{describe_unknown(queries.labels)} Check the spelling. It may "
+                "also be a stop word, or too rare in the texts of the space."
             )
         report_unknown(known, queries.labels, "Such a text gets no rows.")
         own_queries, own_words = self._own_words(queries.texts or [], known)

@@ -33,7 +33,7 @@ def test_published_forms_of_a_corpus(run, heart, name):
 def test_one_with_many_and_unknown_words(run, space):
     out = run("similarity valves flaps zebra the --space a.lsa").out
     assert f"flaps {space.similarity('valves', 'flaps'):.4f}" in out
-    assert out.endswith("does not know 1 word: zebra.")
+    assert "does not know 1 word: zebra. Note: A text with only unknown" in out
 
 
 def test_pairs_and_a_matrix(run, save, space):

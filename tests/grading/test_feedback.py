@@ -111,9 +111,9 @@ def test_feedback_is_about_the_students_own_text(grader, heart):
     assert "times as long" in grader.feedback(WEAK).ideas[0]
     pages = grader.feedback_for_all(heart.essays[120:])
     assert 0 < sum("length" in page.kinds for page in pages) < 15
-    assert sum(bool(page.strength) for page in pages) > 15
+    assert sum(bool(page.strength) for page in pages) > 3
     for text, page in zip(heart.essays[120:], pages, strict=True):
-        assert page.strength in text
+        assert page.strength in text[1:]  # and so never the opening
 
 
 def misspell(text):

@@ -56,7 +56,7 @@ def run(
     with warnings.catch_warnings():
         # All unknown words are listed together below.
         warnings.filterwarnings("ignore", "The space (knows no word|does not know)")
-        results = _JOBS[job](space, texts, columns, **settings).round(4)
+        results = _JOBS[job](space, texts, columns, **settings)
     notes = table.notes if table else []
     if unknown := space and space._unknown_words(
         [*texts, *(t for c in columns for t in c)]
@@ -65,6 +65,11 @@ def run(
             f"The space does not know {count(len(unknown), 'word')}: "
             f"{listed(unknown, 50)}."
         )
+    if space and results.isna().any(axis=None) and job == "similarity":
+        notes.append("A text with only unknown words or stop words has no cosine.")
+    results = results.map(
+        lambda cell: round(cell, 4) + 0 if isinstance(cell, float) else cell
+    )
     if output:
         notes += _write(results, table if job != "neighbours" else None, output)
     else:

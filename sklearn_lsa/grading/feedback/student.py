@@ -17,6 +17,7 @@ _MIN_COVERAGE = 0.6
 # A sentence that is praised has this many words, and at least this many key words.
 _PRAISED_LENGTHS = 8, 40
 _MIN_KEY_WORDS = 2
+_MIN_FLUENCY = 0.7
 _WHOLE_SENTENCE = regex.compile(r"\W?[\p{Lu}\p{Lo}].*\p{Sentence_Terminal}\W?")
 
 
@@ -126,18 +127,25 @@ def _best_sentences(screened: Screened, key_words: set[str]) -> list[str]:
     """Find each essay's own, whole and well spelled sentence with most key words."""
     essays, frequencies = screened.counted, screened.frequencies
     is_key = np.fromiter(map(key_words.__contains__, essays.vocabulary), bool)
-    n_key = essays.per_sentence(is_key[essays.word_ids] & frequencies.new_word)
+    n_key = essays.per_sentence(is_key[essays.word_ids])
     lengths = essays.per_sentence()
     is_fit = (n_key >= _MIN_KEY_WORDS) & (lengths == lengths.clip(*_PRAISED_LENGTHS))
     is_fit &= essays.opens_sentence & (
         essays.per_sentence(frequencies.word_df == 0) == 0
     )
+    # An opening is mostly a greeting, or the question again.
+    is_fit &= np.diff(essays.sentence_essays, prepend=-1) == 0
+    # Pairs of words that no scored essay has are often slips of grammar.
+    fluency = essays.per_sentence(frequencies.bigram_df > 0) / lengths.clip(1)
+    is_fit &= fluency >= _MIN_FLUENCY
     n_quoted = screened.essays.per_sentence(screened.quoted)[screened.reasons == ""]
     rows, best = (
         np.flatnonzero(is_fit & (2 * n_quoted < lengths)),
         [""] * essays.n_essays,
     )
-    for row in rows[np.argsort(n_key[rows] / np.sqrt(lengths[rows]), kind="stable")]:
+    for row in rows[
+        np.argsort((n_key * fluency**4)[rows] / np.sqrt(lengths[rows]), kind="stable")
+    ]:
         if _WHOLE_SENTENCE.fullmatch(essays.sentences[row]):
             best[essays.sentence_essays[row]] = essays.sentences[row]
     return best
