@@ -490,7 +490,9 @@ def test_callbacks_and_several_scorers_are_as_in_a_grid_search(data):
     if not hasattr(plain, "set_callbacks"):
         return
 
-    class Recorder:
+    from sklearn.callback import FitCallback
+
+    class Recorder(FitCallback):
         def __init__(self):
             self.tasks = []
 
