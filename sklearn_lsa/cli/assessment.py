@@ -87,7 +87,7 @@ def marks_to_upload(
     """Give the new mark of each ungraded row, or "" if a person must give it."""
     essays = found.essays[found.lacks_mark]
     marks = results[f"predicted_{SCORE}"][essays.index]
-    is_unreliable = essays["prompt"].isin(grader.metadata_.get("unreliable", []))
+    is_unreliable = _is_unreliable(grader, essays)
     is_withheld = results["needs_review"][essays.index] | is_unreliable | marks.isna()
     return dict(zip(essays["row"], marks.mask(is_withheld, ""), strict=True))
 
@@ -110,7 +110,7 @@ def feedback_sections(
     essays = found.essays
     results = results.astype(object).reindex(essays.index)
     by_teacher = ~found.lacks_mark | (results["reasons"] == _OWN_MARK)
-    is_unreliable = essays["prompt"].isin(grader.metadata_.get("unreliable", []))
+    is_unreliable = _is_unreliable(grader, essays)
     is_withheld = (results["needs_review"].isin([True]) | is_unreliable) & ~by_teacher
     marks = {}
     for trait in grader.traits_:
@@ -148,6 +148,11 @@ def feedback_sections(
         elif not by_teacher[i]:
             section.notice = NOTHING_READ
     return sections
+
+
+def _is_unreliable(grader: EssayGrader, essays: pd.DataFrame) -> pd.Series:
+    """Mark the essays on prompts where the grader was not shown to agree."""
+    return essays["prompt"].isin(grader.metadata_.get("unreliable", []))
 
 
 def _marks_from_training(

@@ -76,7 +76,7 @@ def _is_read(path: Path, source: Path) -> bool:
 def check_outputs(output: Path, feedback: Path | None, inputs: list[Path]) -> None:
     """Refuse a table or a feedback file that must not be written, before any work."""
     check_output(output, OUTPUT_SUFFIXES, inputs)
-    if feedback and feedback.suffix and not feedback.is_dir():
+    if feedback and _is_one_file(feedback):
         check_output(feedback, PAGE_SUFFIXES, inputs)
     elif feedback:
         check_target(feedback / "page" if feedback.exists() else feedback)
@@ -126,7 +126,7 @@ def write_pages(found: Submissions, sections: dict[Any, Section], path: Path) ->
         for essay, row in own["row"].drop_duplicates().items():
             sections[essay].comment = comments.get(row, "")
         pages.append((name, [sections[essay] for essay in own.index]))
-    if path.suffix and not path.is_dir():
+    if _is_one_file(path):
         write_feedback(path, pages)
         mark_as_output(path)
         print(f"Wrote {path}: {count(len(pages), 'page')} to print and hand out.")
@@ -140,6 +140,11 @@ def write_pages(found: Submissions, sections: dict[Any, Section], path: Path) ->
         write_feedback(file, [page])
         mark_as_output(file)
     print(f"Wrote {count(len(pages), 'file')} in {path}, one for each student.")
+
+
+def _is_one_file(feedback: Path) -> bool:
+    """Tell a file for all pages from a folder with a file for each student."""
+    return bool(feedback.suffix) and not feedback.is_dir()
 
 
 def _comments(found: Submissions) -> dict[int, str]:

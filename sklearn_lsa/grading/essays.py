@@ -178,6 +178,12 @@ class Essays:
         sums = np.bincount(self.word_sentences, word_values, len(self.sentences))
         return sums.astype(float)
 
+    def whole_sentences(self) -> tuple[Mask, Scores]:
+        """Mark where sentences begin, and count each one's words in all its pieces."""
+        opens = self.opens_sentence | (np.diff(self.sentence_essays, prepend=-1) > 0)
+        lengths = np.bincount(np.cumsum(opens) - 1, self.per_sentence())
+        return opens, lengths.astype(float)
+
     def sum_sentences(self, values: Any) -> Scores:
         """Sum a value of each sentence over each essay."""
         return np.bincount(self.sentence_essays, values, self.n_essays).astype(float)

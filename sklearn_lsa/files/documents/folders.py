@@ -80,9 +80,8 @@ def read_documents(
         limits.check_size(f"{path} holds", size, limits.MAX_FOLDER_BYTES)
         others = sorted(name for name in files if name.lower().endswith(_NOT_ESSAYS))
         # Brightspace lists the students' folders on a page beside them.
-        if "index.html" in files and sum(
-            "/" not in name for name in files.keys() - others
-        ) == 1 < len(files):
+        outside = [name for name in files.keys() - others if "/" not in name]
+        if outside == ["index.html"] and len(files) > 1:
             others.append("index.html")
         names = sorted(files.keys() - others, key=_natural_order)
         for name in tqdm(names, "Reading", unit="file", disable=None, leave=False):

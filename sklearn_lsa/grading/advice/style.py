@@ -26,9 +26,9 @@ def measure_style(
     essays, frequencies = screened.counted, screened.frequencies
     n_words, owners = essays.per_essay(), essays.sentence_essays
     # The later pieces of an overlong sentence count with its first.
-    opens = essays.opens_sentence | (np.diff(owners, prepend=-1) > 0)
+    opens, whole_lengths = essays.whole_sentences()
     lengths = np.zeros(len(opens))
-    lengths[opens] = np.bincount(np.cumsum(opens) - 1, essays.per_sentence())
+    lengths[opens] = whole_lengths
     n_sentences = essays.sum_sentences(opens).clip(1)
     is_long = lengths > _MAX_SENTENCE
     is_lower = opens & np.array([text[0].islower() for text in essays.sentences], bool)

@@ -95,9 +95,8 @@ def comma_rates(essays: Essays) -> tuple[Scores, Scores]:
 def _sentence_measures(essays: Essays) -> tuple[Scores, dict[str, Scores]]:
     """Return the number of sentences, and measures of their length."""
     n = essays.n_essays
-    opens = essays.opens_sentence | (np.diff(essays.sentence_essays, prepend=-1) > 0)
+    opens, lengths = essays.whole_sentences()
     owners = essays.sentence_essays[opens]
-    lengths = np.bincount(np.cumsum(opens) - 1, essays.per_sentence())
     n_sentences = np.bincount(owners, minlength=n).astype(float)
     mean = _ratio(np.bincount(owners, lengths, n), n_sentences)
     squares = np.bincount(owners, (lengths - mean[owners]) ** 2, n)
